@@ -2,7 +2,7 @@
 
 BUILD ?= build
 CLANG ?= clang
-BPFTOOL ?= $(or $(shell PATH="$$PATH:/usr/sbin" command -v bpftool),bpftool)
+BPFTOOL ?= $(shell scripts/find-bpftool)
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 
