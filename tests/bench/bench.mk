@@ -1,0 +1,29 @@
+# SPDX-License-Identifier: MIT OR GPL-2.0-only
+
+BENCH := $(BUILD)/tests/bench
+BENCH_NAMES := driver baselines
+BENCH_TOOLS := $(BENCH_NAMES:%=$(BENCH)/%)
+BENCH_TIDY := $(BENCH_NAMES:%=tidy/tests/bench/%.c)
+
+.PHONY: bench bench-tools
+
+bench-tools: $(BENCH_TOOLS)
+lint-build: bench-tools
+
+# The sub-make looks for the compilers and libraries after they have been installed.
+bench:
+	$(Q)scripts/install-deps build bench
+	$(Q)$(MAKE) --no-print-directory all bench-tools
+	$(Q)BUILD=$(BUILD) tests/bench/run
+
+$(BENCH)/%.skel.h: $(BENCH)/%.bpf.o
+	$(call say,SKEL)
+	$(Q)$(BPFTOOL) gen skeleton $< name $*_bpf >$@
+
+$(BENCH_TOOLS:=.o): %.o: %.skel.h
+$(BENCH_TIDY): tidy/tests/bench/%.c: $(BENCH)/%.skel.h
+$(BENCH_TOOLS:=.o) $(BENCH_TIDY): private USER_FLAGS += -isystem $(BENCH)
+
+$(BENCH_TOOLS): %: %.o $(BENCH)/tool.o
+	$(call say,LINK)
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(USER_LIBS)

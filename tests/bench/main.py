@@ -1,0 +1,35 @@
+# SPDX-License-Identifier: MIT OR GPL-2.0-only
+"""Runs the benchmark rows whose names match a pattern, and prints Markdown tables."""
+
+import argparse
+import re
+import sys
+
+import packets
+import sandbox
+from table import Table
+
+TABLES = [packets.TABLE]
+
+
+def print_matching(table: Table, patterns: list[str]) -> bool:
+    """Measures and prints the chosen rows, and says whether there were any."""
+    rows = [row for row in table.rows if any(re.search(p, row.name) for p in patterns)]
+    if rows:
+        table.print(rows)
+    return bool(rows)
+
+
+def main() -> None:
+    names = ", ".join(row.name for table in TABLES for row in table.rows)
+    parser = argparse.ArgumentParser("tests/bench/run", description=__doc__, epilog=f"rows: {names}")
+    parser.add_argument("patterns", nargs="*", metavar="ROW-PATTERN", help="a regular expression")
+    patterns = parser.parse_args().patterns or ["^(?!layouts)"]
+    with sandbox.prepared():
+        print(sandbox.describe_machine())
+        if not any([print_matching(table, patterns) for table in TABLES]):
+            sys.exit(f"no row matches; there are {names}")
+
+
+if __name__ == "__main__":
+    main()
