@@ -56,6 +56,7 @@ struct xdp_md {
 #define ETH_P_ARP 0x0806
 #define ETH_P_8021Q 0x8100
 #define ETH_P_IPV6 0x86dd
+#define ETH_P_MPLS_UC 0x8847
 #define ETH_P_PPP_SES 0x8864
 #define ETH_P_8021AD 0x88a8
 #define ETH_P_QINQ1 0x9100

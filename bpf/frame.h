@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* Reading a frame whose bytes may lie in several buffers. */
+#pragma once
+
+#include "portable.h"
+
+struct cursor {
+	struct xdp_md *ctx;
+	__u32 offset;
+};
+
+static __always_inline bool frame_copy(struct xdp_md *ctx, __u32 offset, void *to, __u32 size)
+{
+	return !bpf_xdp_load_bytes(ctx, offset, to, size);
+}
+
+static __always_inline __u64 frame_full_length(struct xdp_md *ctx)
+{
+	return bpf_xdp_get_buff_len(ctx);
+}
+
+/* Avoids the helper call unless the IP header says that the packet ends in a later buffer. */
+static __always_inline __u64 frame_length(struct xdp_md *ctx, __u64 packet_end)
+{
+	__u64 first_buffer = (long)ctx->data_end - (long)ctx->data;
+
+	return likely(packet_end <= first_buffer) ? first_buffer : frame_full_length(ctx);
+}
+
+/* The next `size` bytes: in place if the first buffer has them, else copied to `spare`. */
+static __always_inline const void *cursor_take(struct cursor *cur, void *spare, __u32 size)
+{
+	const char *start = (const char *)(long)cur->ctx->data + cur->offset;
+	__u32 offset = cur->offset;
+
+	cur->offset += size;
+	if (likely(start + size <= (const char *)(long)cur->ctx->data_end))
+		return start;
+	return frame_copy(cur->ctx, offset, spare, size) ? spare : NULL;
+}

@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/*
+ * The exact table: cuckoo hashing with two buckets of two slots for each key.
+ *
+ * A slot holds, from the top, the hash's low bits, which of its two buckets the key is in, and the
+ * tag. With at least CUCKOO_REACH buckets, the first bucket's index gives the hash's top nine bits,
+ * so nothing is lost. The second bucket lies a little after the first, mostly on the same page, and
+ * both are read without a branch so that their cache misses overlap.
+ */
+#pragma once
+
+#include "hash.h"
+
+#define CUCKOO_SLOTS 2
+#define CUCKOO_REACH 512
+#define CUCKOO_SECOND 0x100
+#define CUCKOO_HASH_SHIFT 9
+
+/* The values are bytes a slot. A wide slot is a 64-bit one followed by 64 bits of key. */
+enum cuckoo_width {
+	CUCKOO_32 = 4,
+	CUCKOO_WIDE = 16,
+};
+
+static __always_inline __u64 cuckoo_stride(__u64 hash_value)
+{
+	return 1 + hash_value % CUCKOO_REACH;
+}
+
+/* A key's slot in its first bucket, less the tag. */
+static __always_inline __u64 cuckoo_check(enum cuckoo_width width, struct hash hash)
+{
+	__u64 check = hash.value << CUCKOO_HASH_SHIFT;
+
+	return width == CUCKOO_32 ? (__u32)check : check;
+}
+
+/* The slot's tag if it holds this key, else TAG_NONE. An empty slot gives TAG_NONE either way. */
+static __always_inline __u64 cuckoo_slot_tag(enum cuckoo_width width, const void *slot, __u64 check,
+					     __u64 high)
+{
+	__u64 tag, mismatch;
+
+	if (width == CUCKOO_32) {
+		tag = *(const __u32 *)slot ^ check;
+		mismatch = tag - TAG_COUNT;
+	} else {
+		const __u64 *words = slot;
+
+		tag = words[0] ^ check;
+		mismatch = (tag / TAG_COUNT) | (words[1] ^ high);
+		mismatch = (mismatch - 1) & ~mismatch;
+	}
+	opaque(mismatch);
+	return tag & (__u64)((__s64)mismatch >> 63);
+}
+
+static __always_inline __u32 cuckoo_find(const struct image *image, const struct table *table,
+					 enum cuckoo_width width, struct hash hash, __u64 high)
+{
+	const char *first = table_data(image, table), *second;
+	__u64 check = cuckoo_check(width, hash);
+
+	if (!table->count)
+		return TAG_NONE;
+	first += table_index(table, hash.place) * CUCKOO_SLOTS * width;
+	second = first + cuckoo_stride(hash.value) * CUCKOO_SLOTS * width;
+	return (cuckoo_slot_tag(width, first, check, high) |
+		cuckoo_slot_tag(width, first + width, check, high) |
+		cuckoo_slot_tag(width, second, check | CUCKOO_SECOND, high) |
+		cuckoo_slot_tag(width, second + width, check | CUCKOO_SECOND, high)) %
+	       TAG_COUNT;
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* What lets one header compile for both BPF and user space. */
+#pragma once
+
+#ifdef __bpf__
+#include "vmlinux.h"
+
+#include <bpf/bpf_endian.h>
+#include <bpf/bpf_helpers.h>
+
+/*
+ * BPF has no conditional move, so clang turns mask arithmetic that it recognises into branches,
+ * which random addresses mispredict. It also merges range checks into forms that the verifier
+ * cannot follow. Hiding a value's origin prevents both.
+ */
+#define opaque(value) asm volatile("" : "+r"(value))
+#else
+#include <linux/types.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/cdefs.h>
+
+#define opaque(value) ((void)0)
+#endif
+
+#define __outlined __attribute__((noinline, unused))
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && sizeof(long) == 8,
+	       "bloomxdp needs a 64-bit little-endian machine");

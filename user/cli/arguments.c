@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0-only
+#include "cli/arguments.h"
+
+#include <getopt.h>
+
+#include "base/log.h"
+#include "lists/source.h"
+
+#define OPERAND 1 /* what getopt_long() returns for one, given a leading '-' */
+
+enum option_id {
+	OPTION_FLAG = 256,
+	OPTION_ALLOW,
+	OPTION_MODE,
+	OPTION_BOGONS,
+	OPTION_FORCE,
+	OPTION_JSON,
+	OPTION_HELP,
+};
+
+static const struct known_option {
+	enum option_id id;
+	unsigned int trait; /* 0 for every command */
+	const char *name;
+	const char *value;
+	const char *help;
+} known_options[] = {
+	{ OPTION_FLAG, TAKES_LISTS, "flag", "LIST", "count matches, but pass them" },
+	{ OPTION_ALLOW, TAKES_LISTS, "allow", "LIST", "pass matches, whatever other lists say" },
+	{ OPTION_MODE, TAKES_OPTIONS, "mode", "MODE", "auto (the default), native or generic" },
+	{ OPTION_BOGONS, TAKES_OPTIONS, "bogons", NULL,
+	  "enforce entries for local-use blocks too" },
+	{ OPTION_FORCE, TAKES_FORCE, "force", NULL, "block your own SSH client if it is listed" },
+	{ OPTION_JSON, TAKES_JSON, "json", NULL, "print JSON" },
+	{ OPTION_HELP, 0, "help", NULL, "show this text" },
+};
+
+static bool takes(const struct command *command, const struct known_option *option)
+{
+	return !option->trait || command->traits & option->trait;
+}
+
+void command_print_help(const struct command *command)
+{
+	printf("Usage: bloomxdp %s %s\n\n%s.\n\nOptions:\n", command->name, command->operands,
+	       command->summary);
+	for (size_t at = 0; at < ARRAY_SIZE(known_options); at++) {
+		const struct known_option *option = &known_options[at];
+
+		if (takes(command, option))
+			printf("  --%s %-*s %s\n", option->name, 18 - (int)strlen(option->name),
+			       option->value ?: "", option->help);
+	}
+	printf("\nExample:\n  %s\n", command->example);
+}
+
+static int add_interfaces(struct arguments *arguments, const char *list)
+{
+	__cleanup_free char *copy = copy_string(list);
+
+	for (char *rest = copy, *word; (word = strsep(&rest, ","));) {
+		struct interface_name name = {};
+		bool known = false;
+
+		if (!is_interface_name(word))
+			return fail(
+				-ENODEV,
+				"no interface can be named \"%s\"; give one that `ip link` lists, before the lists",
+				word);
+		memcpy(name.text, word, strlen(word));
+		array_for_each(other, &arguments->interfaces, const struct interface_name)
+			known |= !strcmp(other->text, name.text);
+		if (!known)
+			*array_push(&arguments->interfaces, struct interface_name) = name;
+	}
+	return 0;
+}
+
+static int add_operand(struct arguments *arguments, const struct command *command, const char *text)
+{
+	if (command->traits & TAKES_INTERFACE && !arguments->interfaces.bytes)
+		return add_interfaces(arguments, text);
+	if (command->traits & TAKES_LISTS)
+		return sources_add(&arguments->sources, ACTION_DROP, false, text);
+	return fail(-EINVAL, "unexpected \"%s\"; usage: bloomxdp %s %s", text, command->name,
+		    command->operands);
+}
+
+static int set_mode(struct arguments *arguments, const char *text)
+{
+	for (enum mode mode = 0; mode < MODE_COUNT; mode++) {
+		if (!strcmp(text, mode_name(mode))) {
+			arguments->options.mode = mode;
+			arguments->has_mode = true;
+			return 0;
+		}
+	}
+	return fail(-EINVAL, "unknown mode \"%s\"; use auto, native or generic", text);
+}
+
+static int set_option(struct arguments *arguments, enum option_id id, const char *value)
+{
+	switch (id) {
+	case OPTION_FLAG:
+		return sources_add(&arguments->sources, ACTION_FLAG, false, value);
+	case OPTION_ALLOW:
+		return sources_add(&arguments->sources, ACTION_ALLOW, false, value);
+	case OPTION_MODE:
+		return set_mode(arguments, value);
+	case OPTION_BOGONS:
+		arguments->options.bogons = true;
+		break;
+	case OPTION_FORCE:
+		arguments->force = true;
+		break;
+	case OPTION_JSON:
+		arguments->json = true;
+		break;
+	case OPTION_HELP:
+		arguments->help = true;
+		break;
+	}
+	return 0;
+}
+
+int arguments_parse(struct arguments *arguments, const struct command *command, int argc,
+		    char **argv)
+{
+	struct option table[ARRAY_SIZE(known_options) + 1] = {}, *next = table;
+	int error = 0, id;
+
+	for (size_t at = 0; at < ARRAY_SIZE(known_options); at++)
+		if (takes(command, &known_options[at]))
+			*next++ =
+				(struct option){ known_options[at].name, !!known_options[at].value,
+						 NULL, known_options[at].id };
+	while (!error && (id = getopt_long(argc, argv, "-:h", table, NULL)) != -1) {
+		if (id == OPERAND)
+			error = add_operand(arguments, command, optarg);
+		else if (id == ':')
+			error = fail(-EINVAL, "%s needs a value", argv[optind - 1]);
+		else if (id == '?')
+			error = fail(-EINVAL, "unknown option \"%s\"; see `bloomxdp %s --help`",
+				     argv[optind - 1], command->name);
+		else
+			error = set_option(arguments, id == 'h' ? OPTION_HELP : id, optarg);
+	}
+	while (!error && optind < argc)
+		error = add_operand(arguments, command, argv[optind++]);
+	return error;
+}
+
+void arguments_free(struct arguments *arguments)
+{
+	array_free(&arguments->interfaces);
+	array_free(&arguments->sources);
+}
+
+struct options arguments_options(const struct arguments *arguments, struct options remembered)
+{
+	if (arguments->has_mode)
+		remembered.mode = arguments->options.mode;
+	remembered.bogons |= arguments->options.bogons;
+	return remembered;
+}

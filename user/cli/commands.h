@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+#pragma once
+
+#include "cli/arguments.h"
+
+enum exit_status command_load(const struct arguments *arguments);
+enum exit_status command_reload(const struct arguments *arguments);
+enum exit_status command_unload(const struct arguments *arguments);
+enum exit_status command_status(const struct arguments *arguments);
+enum exit_status command_stats(const struct arguments *arguments);

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* The interfaces that a command works on. */
+#pragma once
+
+#include "cli/arguments.h"
+
+/* Opens a filter of this network namespace, loaded or not. */
+int target_open(struct filter *filter, const char *name);
+
+typedef enum exit_status (*target_fn)(struct filter *filter, void *context);
+
+/*
+ * Runs `visit` on each interface that the arguments name, or else on each that has a filter, and
+ * combines the results. `*visited` counts them.
+ */
+enum exit_status targets_visit(const struct arguments *arguments, target_fn visit, void *context,
+			       size_t *visited);
+
+/* Opens the filter's state, and fails if there is none. */
+int target_state(struct state *state, const struct filter *filter, enum snapshot_checks checks);

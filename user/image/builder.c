@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0-only
+#include "image/builder.h"
+
+#include <sys/mman.h>
+#include <sys/random.h>
+
+#include "base/log.h"
+
+#define CACHE_LINE 64
+
+int builder_start(struct builder *builder)
+{
+	struct image *image = mmap(NULL, IMAGE_MAX_BYTES, PROT_READ | PROT_WRITE,
+				   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+	*builder = (struct builder){
+		.image = must(image == MAP_FAILED ? NULL : image),
+		.bytes = roundup(sizeof(*image), CACHE_LINE),
+	};
+	madvise(image, IMAGE_MAX_BYTES, MADV_HUGEPAGE);
+	if (getrandom(image->seeds, sizeof(image->seeds), 0) != sizeof(image->seeds))
+		return fail_errno("cannot get random hash keys");
+	image->seeds[1] |= 1; /* a multiplier must be odd to be invertible */
+	return 0;
+}
+
+void builder_free(struct builder *builder)
+{
+	if (builder->image)
+		munmap(builder->image, IMAGE_MAX_BYTES);
+	*builder = (struct builder){};
+}
+
+void *builder_table(struct builder *builder, struct table *table, size_t count, size_t bytes)
+{
+	builder->overflowed |= bytes > IMAGE_MAX_BYTES - builder->bytes;
+	if (builder->overflowed)
+		return NULL;
+	*table = (struct table){ .offset = builder->bytes, .count = count };
+	builder->bytes += roundup(bytes, CACHE_LINE);
+	return (char *)builder->image + table->offset;
+}

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* An image under construction. */
+#pragma once
+
+#include "base/memory.h"
+#include "image.h"
+
+/* The whole limit is reserved as address space at the start, so pointers into it stay valid. */
+struct builder {
+	struct image *image;
+	size_t bytes;
+	bool overflowed;
+};
+
+/* Starts an empty image with fresh random seeds. */
+int builder_start(struct builder *builder);
+void builder_free(struct builder *builder);
+
+/* Places a table of `count` elements in `bytes` zeroed bytes. NULL once the image is too large. */
+void *builder_table(struct builder *builder, struct table *table, size_t count, size_t bytes);

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* Filling an exact table, and the Bloom filter in front of it. */
+#pragma once
+
+#include "cuckoo.h"
+#include "image/builder.h"
+
+struct cuckoo_key {
+	struct hash hash;
+	uint64_t high;
+	uint32_t tag;
+};
+
+/* Writes `count` keys, from number `start` on, to `keys`. No key may come twice. */
+typedef void (*cuckoo_keys_fn)(const struct image *image, const void *context, size_t start,
+			       size_t count, struct cuckoo_key *keys);
+
+struct cuckoo_job {
+	struct table *table;
+	const struct table *bloom; /* already placed */
+	enum cuckoo_width width;
+	size_t count;
+	cuckoo_keys_fn get_keys;
+	const void *context;
+};
+
+/* False if the keys do not fit under the image's seeds; other seeds will do. */
+bool cuckoo_fill(struct builder *builder, const struct cuckoo_job *job);

@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0-only
+#include "image/flatten.h"
+
+/* A range this small is quicker to find as single addresses, and takes no more room. */
+#define MAX_EXPANDED4 4
+
+struct tag_order tag_order_of(const struct snapshot *snapshot)
+{
+	struct tag_order order = {};
+
+	for (enum action action = 0; action < ACTION_PASS; action++)
+		for (size_t index = 0; index < snapshot_count(snapshot); index++)
+			if (snapshot_list(snapshot, index)->info.action == action)
+				order.list_of_tag[++order.count] = index;
+	return order;
+}
+
+struct collector {
+	struct array *hosts;
+	struct array spans;
+	uint32_t tag;
+};
+
+static void collect(void *context, const struct span *piece)
+{
+	struct collector *collector = context;
+	u128 extra = piece->last - piece->first;
+
+	if (extra >= (piece->family == IPV4 ? MAX_EXPANDED4 : 1)) {
+		*array_push(&collector->spans, struct span) = *piece;
+		return;
+	}
+	for (u128 offset = 0; offset <= extra; offset++)
+		hosts_push(collector->hosts, piece->family, piece->first + offset, collector->tag);
+}
+
+static void collect_list(struct collector *collector, const struct snapshot *snapshot, size_t index,
+			 enum family family, struct array *holes)
+{
+	const struct list *list = snapshot_list(snapshot, index);
+	const struct array *hosts = &list->parts[PART_HOSTS4 + family];
+	struct record_shape shape = host_shape(family);
+	u128 next_hole = 0;
+
+	array_reserve(collector->hosts, hosts->bytes);
+	for (const char *host = hosts->data; host != array_end(hosts); host += shape.size) {
+		u128 address = record_key(host, shape);
+
+		if (likely(address < next_hole)) {
+			hosts_push(collector->hosts, family, address, collector->tag);
+			continue;
+		}
+		holes_clip(holes, snapshot, index, (struct span){ address, address, family },
+			   host_line(host, family), collect, collector);
+		next_hole = holes_next(holes, family, address);
+	}
+	array_for_each(range, &list->parts[PART_RANGES4 + family], const struct range)
+		holes_clip(holes, snapshot, index,
+			   (struct span){ range->first, range->last, family }, range->line, collect,
+			   collector);
+}
+
+static void remove_outranked_hosts(struct flat *flat)
+{
+	struct array kept = { .data = flat->hosts.data, .capacity = flat->hosts.capacity };
+	struct record_shape shape = host_shape(flat->family);
+	const struct step *step = flat->steps.data;
+	uint32_t step_tag = TAG_NONE;
+
+	for (const char *host = flat->hosts.data; host != array_end(&flat->hosts);
+	     host += shape.size) {
+		u128 address = record_key(host, shape);
+		uint32_t tag = host_line(host, flat->family);
+
+		for (; step != array_end(&flat->steps) && step->first <= address; step++)
+			step_tag = step->tag;
+		if (tag_stronger(tag, step_tag) == tag)
+			hosts_push(&kept, flat->family, address, tag);
+	}
+	flat->hosts = kept;
+}
+
+struct flat flatten(const struct snapshot *snapshot, enum family family, struct array *holes)
+{
+	struct tag_order order = tag_order_of(snapshot);
+	struct flat flat = { .family = family };
+	struct array functions[MAX_LISTS];
+
+	for (uint32_t tag = 1; tag <= order.count; tag++) {
+		struct collector collector = { .hosts = &flat.hosts, .tag = tag };
+
+		collect_list(&collector, snapshot, order.list_of_tag[tag], family, holes);
+		functions[tag - 1] = steps_of_spans(&collector.spans, tag);
+		array_free(&collector.spans);
+	}
+	flat.steps = steps_merge(functions, order.count);
+	hosts_sort_unique(&flat.hosts, family);
+	if (flat.steps.bytes)
+		remove_outranked_hosts(&flat);
+	return flat;
+}
+
+void flat_free(struct flat *flat)
+{
+	array_free(&flat->hosts);
+	array_free(&flat->steps);
+}

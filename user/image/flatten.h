@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* From all lists' address entries to one answer for each address. */
+#pragma once
+
+#include "image/sparing.h"
+#include "image/steps.h"
+
+/* Which list each tag stands for. */
+struct tag_order {
+	uint8_t list_of_tag[TAG_COUNT];
+	uint32_t count;
+};
+
+struct tag_order tag_order_of(const struct snapshot *snapshot);
+
+/* One family. A host outranks the step that it lies in, and has its tag in place of a line. */
+struct flat {
+	enum family family;
+	struct array hosts;
+	struct array steps;
+};
+
+struct flat flatten(const struct snapshot *snapshot, enum family family, struct array *holes);
+void flat_free(struct flat *flat);

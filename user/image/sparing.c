@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0-only
+#include "image/sparing.h"
+
+#define PREFIX4(a, b, length)                             \
+	{                                                 \
+		IPV4, (u128)(a) << 24 | (b) << 16, length \
+	}
+#define PREFIX6(top, length)                     \
+	{                                        \
+		IPV6, (u128)(top) << 112, length \
+	}
+
+static const struct {
+	enum family family;
+	u128 address;
+	int length;
+} local_use[] = {
+	PREFIX4(0, 0, 8),      PREFIX4(10, 0, 8),    PREFIX4(100, 64, 10),  PREFIX4(127, 0, 8),
+	PREFIX4(169, 254, 16), PREFIX4(172, 16, 12), PREFIX4(192, 168, 16), PREFIX4(224, 0, 4),
+	{ IPV6, 0, 128 },      { IPV6, 1, 128 },     PREFIX6(0xfc00, 7),    PREFIX6(0xfe80, 10),
+	PREFIX6(0xff00, 8),
+};
+
+const char *spare_reason_name(enum spare_reason reason)
+{
+	static const char *const names[SPARE_REASON_COUNT] = {
+		[SPARE_LOCAL_USE] = "local use",
+		[SPARE_GATEWAY] = "gateway",
+		[SPARE_RESOLVER] = "resolver",
+		[SPARE_SSH_CLIENT] = "SSH client",
+	};
+
+	return names[reason];
+}
+
+struct array holes_make(const struct array *lifelines, bool bogons)
+{
+	struct array holes = {};
+
+	for (size_t at = 0; !bogons && at < ARRAY_SIZE(local_use); at++) {
+		struct span block = span_of_prefix(local_use[at].family, local_use[at].address,
+						   local_use[at].length);
+
+		*array_push(&holes, struct hole) = hole_of_span(&block, SPARE_LOCAL_USE);
+	}
+	array_append(&holes, lifelines->data, lifelines->bytes);
+	sort_records(&holes, RECORD_SHAPE(struct hole, first));
+	return holes;
+}
+
+bool holes_are_sound(const struct array *holes)
+{
+	if (holes->bytes % sizeof(struct hole))
+		return false;
+	array_for_each(hole, holes, const struct hole)
+		if (hole->family >= FAMILY_COUNT || hole->reason >= SPARE_REASON_COUNT)
+			return false;
+	return true;
+}
+
+bool hole_spares(const struct hole *hole, const struct list *list, const struct span *entry)
+{
+	struct span span = hole_span(hole);
+
+	if (list->info.action == ACTION_ALLOW)
+		return false;
+	if (list->info.remote)
+		return true;
+	if (hole->reason == SPARE_LOCAL_USE)
+		return span_covers(entry, &span);
+	return !hole->on_link || entry->first != entry->last;
+}
+
+static bool hole_meets(const struct hole *hole, const struct span *entry)
+{
+	return hole->family == entry->family && hole->first <= entry->last &&
+	       entry->first <= hole->last;
+}
+
+/* A lifeline that the entry overrules can still lie in another hole, as when it is the SSH client.
+ */
+static bool any_hole_spares(const struct array *holes, const struct list *list,
+			    const struct span *entry)
+{
+	array_for_each(hole, holes, const struct hole)
+		if (hole_meets(hole, entry) && hole_spares(hole, list, entry))
+			return true;
+	return false;
+}
+
+static void note_entry(struct hole *hole, size_t index, uint32_t line, bool overruled)
+{
+	if (hole->list && (hole->overruled || !overruled))
+		return;
+	hole->list = index + 1;
+	hole->line = line;
+	hole->overruled = overruled;
+}
+
+void holes_clip(struct array *holes, const struct snapshot *snapshot, size_t index,
+		struct span entry, uint32_t line, piece_fn keep, void *context)
+{
+	const struct list *list = snapshot_list(snapshot, index);
+	struct span rest = entry;
+	bool used_up = false;
+
+	array_for_each(hole, holes, struct hole) {
+		if (!hole_meets(hole, &entry))
+			continue;
+		if (!hole_spares(hole, list, &entry)) {
+			if (hole->on_link && list->info.action == ACTION_DROP &&
+			    !any_hole_spares(holes, list, &entry))
+				note_entry(hole, index, line, true);
+			continue;
+		}
+		/* A lifeline inside a block that this entry spares anyway is not worth a word. */
+		if (used_up || hole->last < rest.first)
+			continue;
+		note_entry(hole, index, line, false);
+		if (hole->first > rest.first)
+			keep(context, &(struct span){ rest.first, hole->first - 1, rest.family });
+		used_up = hole->last >= rest.last;
+		rest.first = hole->last + 1;
+	}
+	if (!used_up)
+		keep(context, &rest);
+}
+
+u128 holes_next(const struct array *holes, enum family family, u128 from)
+{
+	array_for_each(hole, holes, const struct hole)
+		if (hole->family == family && hole->last >= from)
+			return MAX(hole->first, from);
+	return low_bits(family_bits(family));
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* Overlapping ranges as a step function: each step's tag holds until the next step starts. */
+#pragma once
+
+#include "base/sort.h"
+#include "image.h"
+
+/* Before the first step, the tag is TAG_NONE. */
+struct step {
+	u128 first;
+	uint64_t tag;
+};
+
+/* The stronger of two tags. */
+static inline uint32_t tag_stronger(uint32_t one, uint32_t other)
+{
+	return one - 1 < other - 1 ? one : other;
+}
+
+/* The union of an array of struct span, which it sorts. */
+struct array steps_of_spans(struct array *spans, uint32_t tag);
+
+/* Uses up `count` step functions and gives the one that has the strongest tag everywhere. */
+struct array steps_merge(struct array *functions, size_t count);

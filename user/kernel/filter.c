@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0-only
+#include "kernel/filter.h"
+
+#include <bpf/bpf.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+
+#include "base/log.h"
+#include "base/memory.h"
+#include "kernel/bpffs.h"
+
+static const char *const pin_names[PIN_COUNT] = {
+	[PIN_CONTROL] = "control",     [PIN_DISPATCH] = "dispatch", [PIN_COUNTERS] = "counters",
+	[PIN_LIST_HITS] = "list_hits", [PIN_XDP_LINK] = "xdp_link",
+};
+
+bool is_interface_name(const char *name)
+{
+	return *name && strlen(name) < IF_NAMESIZE && !strpbrk(name, "/: \t\n") &&
+	       strcmp(name, ".") != 0 && strcmp(name, "..") != 0;
+}
+
+static void replace_all(char *text, char from, char to)
+{
+	while ((text = strchr(text, from)))
+		*text = to;
+}
+
+/* bpffs refuses dots, and no interface has a colon in its name. */
+void filter_unescape_name(char *name)
+{
+	replace_all(name, ':', '.');
+}
+
+static char *pin_path(const struct filter *filter, enum pin pin)
+{
+	return format_string("%s/%s", filter->directory, pin_names[pin]);
+}
+
+int filter_open(struct filter *filter, const char *name)
+{
+	const uint32_t zero = 0;
+
+	*filter = (struct filter){ .directory = format_string("%s/%s", bpffs_root(), name) };
+	memset(filter->fds, -1, sizeof(filter->fds));
+	snprintf(filter->name, sizeof(filter->name), "%s", name);
+	replace_all(strrchr(filter->directory, '/'), '.', ':');
+	for (enum pin pin = 0; pin < PIN_COUNT; pin++) {
+		__cleanup_free char *path = pin_path(filter, pin);
+
+		filter->fds[pin] = bpf_obj_get(path);
+		if (filter->fds[pin] < 0 && errno != ENOENT)
+			return fail_errno("cannot open %s", path);
+	}
+	if (filter->fds[PIN_CONTROL] >= 0 &&
+	    bpf_map_lookup_elem(filter->fds[PIN_CONTROL], &zero, &filter->control))
+		return fail_errno("cannot read %s/control", filter->directory);
+	return 0;
+}
+
+void filter_close(struct filter *filter)
+{
+	for (enum pin pin = 0; filter->directory && pin < PIN_COUNT; pin++)
+		close_fd(&filter->fds[pin]);
+	free(filter->directory);
+	filter->directory = NULL;
+}
+
+/* Unlike a namespace's inode number, its cookie is never used again. 0 on failure. */
+static uint64_t netns_cookie(void)
+{
+	__cleanup_fd int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+	uint64_t cookie = 0;
+
+	getsockopt(fd, SOL_SOCKET, SO_NETNS_COOKIE, &cookie, &(socklen_t){ sizeof(cookie) });
+	return cookie;
+}
+
+bool filter_is_foreign(const struct filter *filter)
+{
+	return filter->control.generation && filter->control.netns_cookie != netns_cookie();
+}
+
+int filter_pin(struct filter *filter, enum pin pin, int fd)
+{
+	__cleanup_free char *path = pin_path(filter, pin);
+	__cleanup_fd int object = fd;
+
+	if ((mkdir(filter->directory, 0700) && errno != EEXIST) || bpf_obj_pin(object, path))
+		return fail_errno("cannot pin %s", path);
+	filter->fds[pin] = take_fd(&object);
+	return 0;
+}
+
+int filter_unpin(struct filter *filter, enum pin pin)
+{
+	__cleanup_free char *path = pin_path(filter, pin);
+
+	if (unlink(path) && errno != ENOENT)
+		return fail_errno("cannot remove %s", path);
+	close_fd(&filter->fds[pin]);
+	return 0;
+}
+
+int filter_remove(struct filter *filter)
+{
+	for (int pin = PIN_COUNT - 1; pin >= 0; pin--) {
+		int error = filter_unpin(filter, pin);
+
+		if (error)
+			return error;
+	}
+	if (rmdir(filter->directory) && errno != ENOENT)
+		return fail_errno("cannot remove %s", filter->directory);
+	return 0;
+}
+
+int filter_commit(struct filter *filter, struct control control)
+{
+	const uint32_t zero = 0;
+
+	control.netns_cookie = netns_cookie();
+	if (!control.netns_cookie ||
+	    bpf_map_update_elem(filter->fds[PIN_CONTROL], &zero, &control, BPF_ANY))
+		return fail_errno("%s: cannot switch to the new lists", filter->name);
+	filter->control = control;
+	return 0;
+}
+
+static uint64_t map_bytes(int fd)
+{
+	__cleanup_free char *path = format_string("/proc/self/fdinfo/%d", fd), *line = NULL;
+	__cleanup_file FILE *file = fopen(path, "re");
+	size_t size = 0;
+
+	while (file && getline(&line, &size, file) > 0)
+		if (!strncmp(line, "memlock:", 8))
+			return strtoull(line + 8, NULL, 10);
+	return 0;
+}
+
+uint64_t filter_kernel_bytes(const struct filter *filter)
+{
+	__cleanup_fd int image = bpf_map_get_fd_by_id(filter->control.image_id);
+	uint64_t bytes = map_bytes(image);
+
+	for (enum pin pin = 0; pin < PIN_COUNT; pin++)
+		bytes += map_bytes(filter->fds[pin]);
+	return bytes;
+}

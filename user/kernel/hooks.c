@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0-only
+#include "kernel/hooks.h"
+
+#include <bpf/bpf.h>
+#include <bpf/libbpf.h>
+#include <linux/if_link.h>
+#include <net/if_arp.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+
+#include "base/log.h"
+
+const char *mode_name(enum mode mode)
+{
+	static const char *const names[MODE_COUNT] = {
+		[MODE_AUTO] = "auto",
+		[MODE_NATIVE] = "native",
+		[MODE_GENERIC] = "generic",
+	};
+
+	return names[mode];
+}
+
+unsigned int hooks_ifindex(const struct filter *filter)
+{
+	struct bpf_link_info info = {};
+
+	bpf_obj_get_info_by_fd(filter->fds[PIN_XDP_LINK], &info, &(uint32_t){ sizeof(info) });
+	return info.xdp.ifindex;
+}
+
+int interface_find(const struct filter *filter, struct interface *interface)
+{
+	__cleanup_fd int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+	unsigned int attached = hooks_ifindex(filter), named = if_nametoindex(filter->name);
+	struct ifreq request = {};
+
+	interface->index = attached ?: named;
+	if (!interface->index)
+		return fail(-ENODEV, "no interface named %s; `ip link` lists them", filter->name);
+	if (!if_indextoname(interface->index, request.ifr_name) ||
+	    ioctl(fd, SIOCGIFHWADDR, &request))
+		return fail_errno("cannot inspect %s", filter->name);
+	if (named && named != interface->index)
+		return fail(-EEXIST,
+			    "the %s that was filtered is now %s; run `bloomxdp unload %s` first",
+			    filter->name, request.ifr_name, filter->name);
+	interface->raw_ip = request.ifr_hwaddr.sa_family != ARPHRD_ETHER &&
+			    request.ifr_hwaddr.sa_family != ARPHRD_LOOPBACK;
+	return 0;
+}
+
+enum mode hooks_mode(const struct filter *filter)
+{
+	uint32_t generic_id = 0;
+
+	bpf_xdp_query_id((int)hooks_ifindex(filter), XDP_FLAGS_SKB_MODE, &generic_id);
+	return generic_id ? MODE_GENERIC : MODE_NATIVE;
+}
+
+bool hooks_need_attaching(const struct filter *filter, enum mode mode)
+{
+	return !hooks_ifindex(filter) || (mode != MODE_AUTO && mode != hooks_mode(filter));
+}
+
+static int link_create(const struct interface *interface, enum mode mode, int stub_fd)
+{
+	LIBBPF_OPTS(bpf_link_create_opts, options,
+		    .flags = mode == MODE_NATIVE ? XDP_FLAGS_DRV_MODE : XDP_FLAGS_SKB_MODE);
+
+	/* tun accepts a native program even where its frames have no Ethernet header for XDP. */
+	if (mode == MODE_NATIVE && interface->raw_ip)
+		return -EOPNOTSUPP;
+	return bpf_link_create(stub_fd, (int)interface->index, BPF_XDP, &options);
+}
+
+static int attach(struct filter *filter, const struct interface *interface, enum mode mode,
+		  int stub_fd)
+{
+	int link = link_create(interface, mode == MODE_AUTO ? MODE_NATIVE : mode, stub_fd);
+
+	if (link == -EBUSY || link == -EEXIST)
+		return fail(
+			link,
+			"%s already has an XDP program; `bpftool net` names it, and it must go first",
+			filter->name);
+	if (link < 0 && mode == MODE_AUTO) {
+		warn("%s: no native XDP (%s); using the slower generic mode", filter->name,
+		     strerror(-link));
+		link = link_create(interface, MODE_GENERIC, stub_fd);
+	}
+	if (link < 0)
+		return fail(link, "%s: cannot attach in %s mode: %s%s", filter->name,
+			    mode_name(mode), strerror(-link),
+			    mode == MODE_AUTO ? "" : "; try --mode auto");
+	return filter_pin(filter, PIN_XDP_LINK, link);
+}
+
+int hooks_attach(struct filter *filter, const struct interface *interface, enum mode mode,
+		 int stub_fd)
+{
+	enum mode before = hooks_ifindex(filter) ? hooks_mode(filter) : MODE_AUTO;
+	int error = hooks_detach(filter);
+
+	if (error)
+		return error;
+	error = attach(filter, interface, mode, stub_fd);
+	if (error && before != MODE_AUTO)
+		attach(filter, interface, before, stub_fd);
+	return error;
+}
+
+/* Removing the pin alone would detach later, from a work queue. */
+int hooks_detach(struct filter *filter)
+{
+	if (filter->fds[PIN_XDP_LINK] >= 0 && bpf_link_detach(filter->fds[PIN_XDP_LINK]))
+		return fail_errno("cannot detach from %s", filter->name);
+	return filter_unpin(filter, PIN_XDP_LINK);
+}

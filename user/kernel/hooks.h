@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* Attaching the stub to an interface. */
+#pragma once
+
+#include "kernel/filter.h"
+
+/* The numbers are saved. */
+enum mode {
+	MODE_AUTO,
+	MODE_NATIVE,
+	MODE_GENERIC,
+	MODE_COUNT,
+};
+
+const char *mode_name(enum mode mode);
+
+struct interface {
+	unsigned int index;
+	bool raw_ip;
+};
+
+/* The interface that the filter is attached to, or else the one that has its name. */
+int interface_find(const struct filter *filter, struct interface *interface);
+
+/* Where the kernel has the filter attached, or 0. The index is one of the filter's namespace. */
+unsigned int hooks_ifindex(const struct filter *filter);
+
+/* The mode that the kernel reports for an attached filter. */
+enum mode hooks_mode(const struct filter *filter);
+
+/* Whether hooks_attach() would have to change anything. */
+bool hooks_need_attaching(const struct filter *filter, enum mode mode);
+
+/* Attaches the stub, or moves it to another mode. On failure an attached filter stays attached. */
+int hooks_attach(struct filter *filter, const struct interface *interface, enum mode mode,
+		 int stub_fd);
+int hooks_detach(struct filter *filter);

@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0-only
+#include "kernel/image_map.h"
+
+#include <bpf/bpf.h>
+
+#include "base/log.h"
+
+int image_map_create(const struct image *image, size_t bytes)
+{
+	LIBBPF_OPTS(bpf_map_create_opts, options, .map_flags = BPF_F_MMAPABLE | BPF_F_RDONLY_PROG);
+	__cleanup_fd int fd = bpf_map_create(BPF_MAP_TYPE_ARRAY, "bloomxdp_image", sizeof(uint32_t),
+					     bytes, 1, &options);
+	const uint32_t zero = 0;
+
+	if (fd < 0)
+		return fail_errno("the kernel refused a BPF map of %zu bytes", bytes);
+	/* The kernel gives no writable mapping of a map that programs may only read. */
+	if (bpf_map_update_elem(fd, &zero, image, BPF_ANY) || bpf_map_freeze(fd))
+		return fail_errno("cannot copy the lists into the kernel");
+	return take_fd(&fd);
+}
+
+uint32_t image_map_id(int fd)
+{
+	struct bpf_map_info info = {};
+
+	bpf_obj_get_info_by_fd(fd, &info, &(uint32_t){ sizeof(info) });
+	return info.id;
+}

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* An image as a BPF map. */
+#pragma once
+
+#include "base/common.h"
+#include "image.h"
+
+/* Returns the descriptor of a frozen map that holds a copy of the image. */
+int image_map_create(const struct image *image, size_t bytes);
+uint32_t image_map_id(int fd);

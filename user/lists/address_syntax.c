@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0-only
+#include "lists/address_syntax.h"
+
+#include <arpa/inet.h>
+
+/* Up to `max_digits` digits. Zero-padded numbers are decimal. */
+static inline const char *scan_number(const char *text, int max_digits, uint32_t *number)
+{
+	const char *start = text;
+
+	for (*number = 0; is_digit(*text); text++)
+		*number = *number * 10 + (*text - '0');
+	return text > start && text - start <= max_digits ? text : NULL;
+}
+
+static const char *scan_ipv4(const char *text, struct span *span)
+{
+	uint32_t address = 0, octet;
+
+	for (int at = 0; at < 4; at++) {
+		if (at && *text++ != '.')
+			return NULL;
+		text = scan_number(text, 3, &octet);
+		if (!text || octet > 255)
+			return NULL;
+		address = address << 8 | octet;
+	}
+	*span = (struct span){ address, address, IPV4 };
+	return text;
+}
+
+static const char *scan_ipv6(const char *text, struct span *span)
+{
+	size_t length = strspn(text, "0123456789abcdefABCDEF:.");
+	char copy[INET6_ADDRSTRLEN];
+	struct in6_addr address;
+
+	if (length >= sizeof(copy) || !memchr(text, ':', length))
+		return NULL;
+	*(char *)mempcpy(copy, text, length) = '\0';
+	if (inet_pton(AF_INET6, copy, &address) != 1)
+		return NULL;
+	/* Logs of dual-stack servers write IPv4 peers as ::ffff:192.0.2.1. */
+	*span = span_of_bytes(IPV6, &address,
+			      text[length] != '/' || !strncmp(text + length, "/128", 4));
+	return text + length;
+}
+
+const char *scan_address(const char *text, struct span *span)
+{
+	return scan_ipv4(text, span) ?: scan_ipv6(text, span);
+}
+
+bool parse_address(const char *text, struct span *span)
+{
+	text = scan_address(text, span);
+	return text && !*text;
+}
+
+static const char *scan_prefix(const char *text, bool written_as_ipv6, struct span *span,
+			       const char **problem)
+{
+	struct span mask;
+	const char *end = span->family == IPV4 ? scan_ipv4(text, &mask) : NULL;
+	uint32_t length;
+
+	if (end) {
+		length = __builtin_popcount((uint32_t)mask.first);
+		if (mask.first != (uint32_t)~low_bits(32 - (int)length))
+			*problem =
+				"not a netmask; its one bits must come first, as in 255.255.255.0";
+	} else if (!(end = scan_number(text, 3, &length))) {
+		return NULL;
+	} else if (length > (written_as_ipv6 ? 128 : 32)) {
+		*problem = written_as_ipv6 ? "prefix too long; IPv6 takes 0 to 128" :
+					     "prefix too long; IPv4 takes 0 to 32";
+	}
+	*span = span_of_prefix(span->family, span->first,
+			       MIN((int)length, family_bits(span->family)));
+	return *problem ? NULL : end;
+}
+
+static const char *scan_range_end(const char *text, const char *first_end, struct span *span,
+				  const char **problem)
+{
+	struct span last;
+	const char *end = scan_address(text, &last);
+
+	if (!end && !is_digit(*text))
+		return first_end;
+	if (!end)
+		*problem = "a range needs a whole address at each end";
+	else if (last.family != span->family)
+		*problem = "a range cannot mix IPv4 and IPv6";
+	else if (last.first < span->first)
+		*problem = "the range is reversed; write its lower address first";
+	else
+		span->last = last.first;
+	return *problem ? NULL : end;
+}
+
+const char *scan_span(const char *text, struct span *span, const char **problem)
+{
+	const char *end = scan_address(text, span), *next;
+
+	*problem = NULL;
+	if (!end || !*end)
+		return end;
+	if (*end == '/')
+		return scan_prefix(end + 1, memchr(text, ':', end - text), span, problem);
+	next = skip_blanks(end);
+	return *next == '-' ? scan_range_end(skip_blanks(next + 1), end, span, problem) : end;
+}

@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0-only
+#include <signal.h>
+
+#include "base/log.h"
+#include "cli/commands.h"
+
+#define VERSION "0.1.0"
+#define CHANGES_FILTER (NEEDS_ROOT | TAKES_INTERFACE | TAKES_LISTS | TAKES_OPTIONS | TAKES_FORCE)
+
+static const struct command commands[] = {
+	{ "load", "IFACE[,IFACE...] LIST...", "Attach the filter and enforce the lists",
+	  "sudo bloomxdp load eth0 blocklist.txt --allow partners.txt", CHANGES_FILTER,
+	  command_load },
+	{ "reload", "[IFACE [LIST...]]", "Read the remembered lists again and swap them in",
+	  "sudo bloomxdp reload", CHANGES_FILTER, command_reload },
+	{ "unload", "[IFACE]", "Detach the filter and forget its lists",
+	  "sudo bloomxdp unload eth0", NEEDS_ROOT | TAKES_INTERFACE, command_unload },
+	{ "status", "[IFACE]", "Show what is enforced, and where", "sudo bloomxdp status --json",
+	  NEEDS_ROOT | TAKES_INTERFACE | TAKES_JSON, command_status },
+	{ "stats", "[IFACE]", "Show packets and bytes by verdict and by list",
+	  "sudo bloomxdp stats", NEEDS_ROOT | TAKES_INTERFACE | TAKES_JSON, command_stats },
+};
+
+static void print_usage(FILE *stream)
+{
+	fputs("Usage: bloomxdp COMMAND [ARGUMENT...]\n\nCommands:\n", stream);
+	for (size_t at = 0; at < ARRAY_SIZE(commands); at++)
+		fprintf(stream, "  %-8s %s\n", commands[at].name, commands[at].summary);
+	fputs("\n`bloomxdp COMMAND --help` gives each one's options and an example.\n", stream);
+}
+
+static enum exit_status run(const struct command *command, int argc, char **argv)
+{
+	__cleanup(arguments_free) struct arguments arguments = {};
+	int error = arguments_parse(&arguments, command, argc, argv);
+
+	if (error)
+		return error == -EINVAL ? EXIT_USAGE : EXIT_FAILED;
+	if (arguments.help) {
+		command_print_help(command);
+		return EXIT_DONE;
+	}
+	if (command->traits & NEEDS_ROOT && geteuid())
+		return fail(EXIT_FAILED, "%s needs root; run it with sudo", command->name);
+	/* A change must not stop half way because its SSH session or its reader went away. */
+	if (command->traits & TAKES_FORCE)
+		signal(SIGPIPE, SIG_IGN);
+	return command->run(&arguments);
+}
+
+static enum exit_status dispatch(int argc, char **argv)
+{
+	for (size_t at = 0; at < ARRAY_SIZE(commands); at++)
+		if (!strcmp(argv[0], commands[at].name))
+			return run(&commands[at], argc, argv);
+	if (!strcmp(argv[0], "--version"))
+		puts("bloomxdp " VERSION);
+	else if (!strcmp(argv[0], "--help") || !strcmp(argv[0], "-h") || !strcmp(argv[0], "help"))
+		print_usage(stdout);
+	else
+		return fail(EXIT_USAGE, "unknown command \"%s\"; see `bloomxdp --help`", argv[0]);
+	return EXIT_DONE;
+}
+
+int main(int argc, char **argv)
+{
+	enum exit_status status;
+
+	if (argc < 2) {
+		print_usage(stderr);
+		return EXIT_USAGE;
+	}
+	status = dispatch(argc - 1, argv + 1);
+	if ((fflush(stdout) || ferror(stdout)) && status == EXIT_DONE)
+		return fail(EXIT_IN_PART, "done, but the output could not be written");
+	return status;
+}

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0-only
+#include "snapshot/list.h"
+
+const char *action_name(enum action action)
+{
+	static const char *const names[] = {
+		[ACTION_ALLOW] = "allow",
+		[ACTION_DROP] = "drop",
+		[ACTION_FLAG] = "flag",
+		[ACTION_PASS] = "pass",
+	};
+
+	return names[MIN(action, ACTION_PASS)];
+}
+
+void list_set_text(struct list *list, enum list_part part, const char *text)
+{
+	array_free(&list->parts[part]);
+	if (text && *text)
+		array_append(&list->parts[part], text, strlen(text) + 1);
+}
+
+void hosts_sort_unique(struct array *hosts, enum family family)
+{
+	struct record_shape shape = host_shape(family);
+	struct array kept = { .data = hosts->data, .capacity = hosts->capacity };
+
+	sort_records(hosts, shape);
+	for (const char *host = hosts->data; host != array_end(hosts);) {
+		u128 address = record_key(host, shape);
+		uint32_t line = UINT32_MAX;
+
+		for (; host != array_end(hosts) && record_key(host, shape) == address;
+		     host += shape.size)
+			line = MIN(line, host_line(host, family));
+		hosts_push(&kept, family, address, line);
+	}
+	*hosts = kept;
+}
+
+static void link_outer_ranges(struct array *array)
+{
+	struct range *ranges = array->data;
+	uint32_t kept = 0;
+
+	array_for_each(range, array, struct range) {
+		uint32_t outer = kept ? kept - 1 : NO_OUTER;
+
+		if (kept && ranges[outer].first == range->first &&
+		    ranges[outer].last == range->last)
+			continue;
+		while (outer != NO_OUTER && ranges[outer].last <= range->last)
+			outer = ranges[outer].outer;
+		range->outer = outer;
+		ranges[kept++] = *range;
+	}
+	array->bytes = kept * sizeof(*ranges);
+}
+
+void list_finish(struct list *list)
+{
+	for (enum family family = 0; family < FAMILY_COUNT; family++) {
+		hosts_sort_unique(&list->parts[PART_HOSTS4 + family], family);
+		sort_records(&list->parts[PART_RANGES4 + family],
+			     RECORD_SHAPE(struct range, first));
+		link_outer_ranges(&list->parts[PART_RANGES4 + family]);
+	}
+}
+
+static bool ranges_are_sound(const struct array *ranges, enum family family)
+{
+	uint32_t index = 0;
+
+	if (!records_are_sorted(ranges, RECORD_SHAPE(struct range, first)))
+		return false;
+	array_for_each(range, ranges, const struct range) {
+		if (range->first >= range->last || range->last > low_bits(family_bits(family)) ||
+		    (range->outer != NO_OUTER && range->outer >= index))
+			return false;
+		index++;
+	}
+	return true;
+}
+
+bool list_is_sound(const struct list *list)
+{
+	uint64_t addresses = 0;
+
+	for (enum family family = 0; family < FAMILY_COUNT; family++) {
+		const struct array *hosts = &list->parts[PART_HOSTS4 + family];
+		const struct array *ranges = &list->parts[PART_RANGES4 + family];
+
+		if (!records_are_sorted(hosts, host_shape(family)) ||
+		    !ranges_are_sound(ranges, family))
+			return false;
+		addresses += hosts->bytes / host_shape(family).size;
+		addresses += array_count(ranges, struct range);
+	}
+	return addresses <= list->info.addresses && list->info.addresses <= MAX_ENTRIES;
+}
+
+struct list list_borrow(const struct list *list)
+{
+	struct list borrowed = *list;
+
+	for (int part = 0; part < PART_COUNT; part++)
+		borrowed.parts[part].capacity = 0;
+	return borrowed;
+}
+
+void list_free(struct list *list)
+{
+	for (int part = 0; part < PART_COUNT; part++)
+		array_free(&list->parts[part]);
+	*list = (struct list){};
+}

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* Saved state: a snapshot of what one interface enforces, with how it came about. */
+#pragma once
+
+#include "image/compile.h"
+#include "kernel/hooks.h"
+#include "snapshot/file.h"
+
+/* The options that a filter remembers. */
+struct options {
+	uint8_t mode;
+	uint8_t bogons;
+	uint8_t padding[6];
+};
+
+/* The snapshot's EXTRA_RECORD. Fields that a shorter, older one lacks read as zero. */
+struct record {
+	uint64_t generation;
+	int64_t time;
+	struct bloom_size bloom;
+	uint8_t slots[LIST_SLOTS]; /* each list's place in list_hits */
+	struct options options;
+};
+
+struct state {
+	struct snapshot snapshot;
+	struct record record; /* generation 0 means that there is no state */
+};
+
+#define __cleanup_state __cleanup(state_free)
+
+/* Waits for other commands that change state. Closing the returned descriptor ends the turn. */
+int state_lock(void);
+
+/* Opens the state that the kernel runs, or else the last one saved. None is not an error. */
+int state_open(struct state *state, const struct filter *filter, enum snapshot_checks checks);
+void state_free(struct state *state);
+
+/* A change is staged on disk, committed in the kernel, then settled. All need the lock. */
+int state_stage(struct state *state, const struct filter *filter);
+
+/* Keeps the staged state if the kernel runs it, and drops it otherwise. */
+int state_settle(const struct filter *filter);
+int state_remove(const struct filter *filter);
+
+struct interface_name {
+	char text[IF_NAMESIZE];
+};
+
+/* Every interface that has pins or saved state, as a sorted array of struct interface_name. */
+struct array state_interfaces(void);
