@@ -74,7 +74,6 @@ static void fill_maps(struct baselines_bpf *baselines, const struct entries *ent
 int main(int argc, char **argv)
 {
 	struct baselines_bpf *baselines = baselines_bpf__open();
-	struct bpf_program *program;
 	struct entries entries;
 
 	if (argc != 4)
@@ -89,8 +88,7 @@ int main(int argc, char **argv)
 	size_maps(baselines, &entries);
 	must(baselines_bpf__load(baselines), "load the baselines");
 	fill_maps(baselines, &entries);
-	bpf_object__for_each_program(program, baselines->obj)
-		pin_program(program, argv[3], bpf_program__name(program));
+	must(bpf_object__pin_programs(baselines->obj, argv[3]), "pin the baselines");
 	baselines_bpf__destroy(baselines);
 	return 0;
 }

@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: MIT OR GPL-2.0-only
 
 BENCH := $(BUILD)/tests/bench
-BENCH_NAMES := driver baselines
+BENCH_NAMES := driver baselines layouts
 BENCH_TOOLS := $(BENCH_NAMES:%=$(BENCH)/%)
 BENCH_TIDY := $(BENCH_NAMES:%=tidy/tests/bench/%.c)
 
-.PHONY: bench bench-tools
+.PHONY: bench bench-layouts bench-tools
 
 bench-tools: $(BENCH_TOOLS)
 lint-build: bench-tools
@@ -16,6 +16,11 @@ bench:
 	$(Q)$(MAKE) --no-print-directory all bench-tools
 	$(Q)BUILD=$(BUILD) tests/bench/run
 
+bench-layouts:
+	$(Q)scripts/install-deps build bench
+	$(Q)$(MAKE) --no-print-directory bench-tools
+	$(Q)BUILD=$(BUILD) tests/bench/run '^layouts'
+
 $(BENCH)/%.skel.h: $(BENCH)/%.bpf.o
 	$(call say,SKEL)
 	$(Q)$(BPFTOOL) gen skeleton $< name $*_bpf >$@
@@ -24,6 +29,7 @@ $(BENCH_TOOLS:=.o): %.o: %.skel.h
 $(BENCH_TIDY): tidy/tests/bench/%.c: $(BENCH)/%.skel.h
 $(BENCH_TOOLS:=.o) $(BENCH_TIDY): private USER_FLAGS += -isystem $(BENCH)
 
+$(BENCH)/layouts: $(BENCH)/builders.o
 $(BENCH_TOOLS): %: %.o $(BENCH)/tool.o
 	$(call say,LINK)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(USER_LIBS)

@@ -5,11 +5,13 @@ import argparse
 import re
 import sys
 
+import layouts
+import loading
 import packets
 import sandbox
 from table import Table
 
-TABLES = [packets.TABLE]
+TABLES = [loading.TABLE, packets.TABLE, layouts.TABLE]
 
 
 def print_matching(table: Table, patterns: list[str]) -> bool:
@@ -22,8 +24,9 @@ def print_matching(table: Table, patterns: list[str]) -> bool:
 
 def main() -> None:
     names = ", ".join(row.name for table in TABLES for row in table.rows)
-    parser = argparse.ArgumentParser("tests/bench/run", description=__doc__, epilog=f"rows: {names}")
+    parser = argparse.ArgumentParser("tests/bench/run", description=__doc__, epilog=names)
     parser.add_argument("patterns", nargs="*", metavar="ROW-PATTERN", help="a regular expression")
+    # The layouts are a design study, so they run only when asked for.
     patterns = parser.parse_args().patterns or ["^(?!layouts)"]
     with sandbox.prepared():
         print(sandbox.describe_machine())

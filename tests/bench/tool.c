@@ -3,7 +3,6 @@
 
 #include <err.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -40,12 +39,4 @@ const void *map_records(const char *path, size_t record_size, size_t *count)
 	close(fd);
 	*count = status.st_size / record_size;
 	return records;
-}
-
-void pin_program(struct bpf_program *program, const char *folder, const char *name)
-{
-	char path[PATH_MAX];
-
-	snprintf(path, sizeof(path), "%s/%s", folder, name);
-	must(bpf_program__pin(program, path), "pin a program");
 }

@@ -1,0 +1,106 @@
+# SPDX-License-Identifier: MIT OR GPL-2.0-only
+"""What a list costs apart from packets: load time, kernel memory, and the time of queries."""
+
+import re
+import statistics
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import memory
+import product
+from addresses import random_list
+from sandbox import run
+from table import Lines, Row, Table, at_least, at_most
+
+ROUNDS = 5
+MILLION = 1_000_000
+
+
+@dataclass
+class Cost:
+    ms: float
+    megabytes: float
+
+
+def time_ms(action: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    action()
+    return (time.perf_counter() - start) * 1e3
+
+
+def alternate(*contestants: Callable[[], Cost]) -> list[Cost]:
+    """The median cost of each, after a round to warm it."""
+    _, *rounds = [[contestant() for contestant in contestants] for _ in range(1 + ROUNDS)]
+    return [
+        Cost(statistics.median(c.ms for c in costs), statistics.median(c.megabytes for c in costs))
+        for costs in zip(*rounds)
+    ]
+
+
+def load(files: list[Path]) -> Cost:
+    start = time.perf_counter()
+    with product.loaded(*files):
+        return Cost((time.perf_counter() - start) * 1e3, memory.map_bytes() / 1e6)
+
+
+def ipset_restore(script: Path) -> Cost:
+    ms = time_ms(partial(run, "ipset", "restore", "-file", script))
+    (size,) = re.findall(r"Size in memory: (\d+)", run("ipset", "list", "-terse", "bench"))
+    run("ipset", "destroy", "bench")
+    return Cost(ms, int(size) / 1e6)
+
+
+def ipset_script(file: Path) -> Path:
+    hosts, script = file.read_text().split(), Path("ipset-script")
+    with script.open("w") as output:
+        output.write(f"create bench hash:ip maxelem {len(hosts)}\n")
+        output.writelines(f"add bench {host}\n" for host in hosts)
+    return script
+
+
+def against_ipset() -> Lines:
+    files = random_list(4, MILLION).files
+    ours, peer = alternate(partial(load, files), partial(ipset_restore, ipset_script(files[0])))
+    speed, thrift = peer.ms / ours.ms, peer.megabytes / ours.megabytes
+    yield [
+        "File to enforced and saved",
+        *(f"{ours.ms:.0f} ms", f"ipset: {peer.ms:.0f} ms", f"{speed:.1f}×"),
+        *at_least(speed, 10, "×"),
+    ]
+    yield [
+        "Kernel memory",
+        *(f"{ours.megabytes:.2f} MB", f"ipset: {peer.megabytes:.2f} MB", f"{thrift:.1f}×"),
+        *at_most(ours.megabytes, 7, " MB"),
+    ]
+
+
+def scaling() -> Lines:
+    small, large = alternate(*(partial(load, random_list(4, n * MILLION).files) for n in (1, 10)))
+    for measure, unit, at_1m, at_10m in (
+        ("File to enforced and saved", "ms", small.ms, large.ms),
+        ("Kernel memory", "MB", small.megabytes, large.megabytes),
+    ):
+        growth = at_10m / at_1m
+        yield [
+            measure,
+            *(f"{at_10m:.1f} {unit}", f"at 1M: {at_1m:.1f} {unit}", f"{growth:.1f}×"),
+            *at_most(growth, 12, "×"),
+        ]
+
+
+def queries() -> Lines:
+    with product.loaded(*random_list(4, 10 * MILLION).files):
+        for command in ("status", "stats"):
+            _, *times = [time_ms(partial(product.bloomxdp, command)) for _ in range(1 + ROUNDS)]
+            ms = statistics.median(times)
+            yield [f"`{command}`", f"{ms:.1f} ms", "", "", *at_most(ms, 30, " ms")]
+
+
+TABLE = Table(
+    "Loading and querying unsorted IPv4 hosts. A megabyte is a million bytes.",
+    ["Measure", "bloomxdp", "Against", "Ratio", "Target", "Result"],
+    [Row("load-1m", against_ipset), Row("load-10m", scaling), Row("queries-10m", queries)],
+)
