@@ -41,7 +41,7 @@ lint-python:
 	$(Q)$(if $(strip $(LINT_PYTHON)),/usr/bin/python3 -m mypy --strict --scripts-are-modules \
 		--no-error-summary --cache-dir=$(BUILD)/mypy $(LINT_PYTHON))
 
-lint-build: all test-tools
+lint-build: all test-tools bench-tools
 
 lint-tidy: $(TIDY_TARGETS)
 
@@ -51,5 +51,6 @@ TIDY = $(CLANG_TIDY) --quiet $< -- -fno-caret-diagnostics
 $(TIDY_BPF_TARGETS): tidy/%: %
 	$(Q)$(TIDY) $(BPF_FLAGS)
 
-$(TIDY_USER_TARGETS): tidy/%: % $(SKELETONS)
-	$(Q)$(TIDY) $(USER_FLAGS)
+# Building the object first generates the skeletons that the file includes.
+$(TIDY_USER_TARGETS): tidy/%.c: %.c $(BUILD)/%.o
+	$(Q)$(TIDY) $(USER_FLAGS) -isystem $(BUILD)/$(<D)
