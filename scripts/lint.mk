@@ -53,4 +53,4 @@ $(TIDY_BPF_TARGETS): tidy/%: %
 
 # Building the object first generates the skeletons that the file includes.
 $(TIDY_USER_TARGETS): tidy/%.c: %.c $(BUILD)/%.o
-	$(Q)$(TIDY) $(USER_FLAGS) -isystem $(BUILD)/$(<D)
+	$(Q)$(TIDY) $(USER_FLAGS) -isystem $(BUILD)/$(<D) --no-system-header-prefix=bpf/libbpf.h
