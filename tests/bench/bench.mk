@@ -1,14 +1,11 @@
 # SPDX-License-Identifier: MIT OR GPL-2.0-only
 
 BENCH := $(BUILD)/tests/bench
-BENCH_NAMES := driver baselines layouts
-BENCH_TOOLS := $(BENCH_NAMES:%=$(BENCH)/%)
-BENCH_TIDY := $(BENCH_NAMES:%=tidy/tests/bench/%.c)
+BENCH_TOOLS := $(addprefix $(BENCH)/,driver baselines layouts)
 
 .PHONY: bench bench-layouts bench-tools
 
 bench-tools: $(BENCH_TOOLS)
-lint-build: bench-tools
 
 # The sub-make looks for the compilers and libraries after they have been installed.
 bench:
@@ -26,8 +23,7 @@ $(BENCH)/%.skel.h: $(BENCH)/%.bpf.o
 	$(Q)$(BPFTOOL) gen skeleton $< name $*_bpf >$@
 
 $(BENCH_TOOLS:=.o): %.o: %.skel.h
-$(BENCH_TIDY): tidy/tests/bench/%.c: $(BENCH)/%.skel.h
-$(BENCH_TOOLS:=.o) $(BENCH_TIDY): private USER_FLAGS += -isystem $(BENCH)
+$(BENCH_TOOLS:=.o): private USER_FLAGS += -isystem $(BENCH)
 
 $(BENCH)/layouts: $(BENCH)/builders.o
 $(BENCH_TOOLS): %: %.o $(BENCH)/tool.o
