@@ -1,0 +1,99 @@
+# SPDX-License-Identifier: MIT OR GPL-2.0-only
+"""Each test gets its own namespaces, bpffs, saved state and resolver settings."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+from support.lan import Lan
+from support.network import Namespace, connect
+from support.process import run
+from support.product import BPFFS, Bloomxdp, Interface
+
+RESOLV_CONF = Path("/etc/resolv.conf")
+RESOLVED_CONF = Path("/run/systemd/resolve/resolv.conf")
+
+
+def pytest_sessionstart():
+    if not os.environ.get("BLOOMXDP_TEST_ISOLATED"):
+        pytest.exit("these tests change mounts and /etc/resolv.conf; start them with tests/run", 2)
+
+
+@pytest.fixture
+def host():
+    namespace = Namespace("host")
+    yield namespace
+    namespace.delete()
+
+
+@pytest.fixture
+def peer():
+    namespace = Namespace("peer")
+    yield namespace
+    namespace.delete()
+
+
+@pytest.fixture
+def bloomxdp(host, tmp_path):
+    yield Bloomxdp(host, tmp_path / "state")
+    run("umount", "--lazy", BPFFS, status=None)
+    run("mount", "-t", "bpf", "bpf", BPFFS)
+
+
+@pytest.fixture
+def add_interface(bloomxdp, host, peer):
+    def add(name):
+        connect(host, peer, name)
+        return Interface(bloomxdp, name)
+
+    return add
+
+
+@pytest.fixture
+def eth0(add_interface):
+    """An interface with no addresses, whose counters move only when a test runs frames."""
+    return add_interface("eth0")
+
+
+@pytest.fixture
+def lan(eth0, peer):
+    return Lan(eth0, peer)
+
+
+@pytest.fixture
+def write_list(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("l")
+
+    def write(name, *lines):
+        path = folder / name
+        path.write_text("".join(f"{line}\n" for line in lines))
+        return path
+
+    return write
+
+
+@pytest.fixture
+def real_list(pytestconfig):
+    data = pytestconfig.rootpath / os.environ.get("BLOOMXDP_DATA", "../shared/data")
+
+    def find(name):
+        path = (data / "lists" / name).resolve()
+        if not path.exists():
+            pytest.skip(f"needs lists/{name} under BLOOMXDP_DATA")
+        return path
+
+    return find
+
+
+@pytest.fixture
+def set_resolvers():
+    def write(*servers, behind_stub=()):
+        RESOLVED_CONF.parent.mkdir(parents=True, exist_ok=True)
+        RESOLVED_CONF.write_text("".join(f"nameserver {server}\n" for server in behind_stub))
+        RESOLV_CONF.write_text("".join(f"nameserver {server}\n" for server in servers))
+
+    yield write
+    write()
