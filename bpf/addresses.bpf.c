@@ -5,86 +5,104 @@
 
 char LICENSE[] SEC("license") = "Dual MIT/GPL";
 
-static __always_inline int pass_unreadable(struct xdp_md *ctx, struct counters *totals)
+static __always_inline int pass_unjudged(struct xdp_md *ctx, enum payload why)
 {
-	totals->unreadable_packets++;
-	count_passed(totals, frame_full_length(ctx));
-	return XDP_PASS;
-}
+	__u64 bytes = frame_full_length(ctx);
+	struct counters *totals = only_value(&counters);
 
-static __always_inline int pass_exempt(struct xdp_md *ctx, struct counters *totals)
-{
-	totals->exempt_packets++;
-	count_passed(totals, frame_full_length(ctx));
-	return XDP_PASS;
-}
-
-static __always_inline int enforce(const struct image *image, struct counters *totals,
-				   struct match match, __u64 bytes)
-{
-	enum action action;
-
-	if (likely(!match.tag)) {
-		if (unlikely(match.bloom_hit))
-			totals->bloom_false_positives++;
-		count_passed(totals, bytes);
+	if (!totals)
 		return XDP_PASS;
+	if (why == PAYLOAD_UNREADABLE)
+		totals->unreadable_packets++;
+	else
+		totals->exempt_packets++;
+	count(&totals->passed_packets, bytes);
+	return XDP_PASS;
+}
+
+static __always_inline int pass_unlisted(bool bloom_hit, __u64 bytes)
+{
+	struct counters *totals = only_value(&counters);
+
+	if (likely(totals)) {
+		totals->bloom_false_positives += bloom_hit;
+		count(&totals->passed_packets, bytes);
 	}
-	action = image_action(image, match.tag);
-	count_match(totals, action, match.tag, bytes);
-	return action == ACTION_DROP ? XDP_DROP : XDP_PASS;
+	return XDP_PASS;
 }
 
-static __always_inline int judge_ipv4(struct cursor cur, const struct image *image,
-				      struct counters *totals)
+static __always_inline int enforce(const struct image *image, __u32 tag, __u64 bytes)
 {
-	__u32 start = cur.offset;
-	struct iphdr spare;
-	const struct iphdr *ip = cursor_take(&cur, &spare, sizeof(spare));
-	struct match match;
+	enum action action = image_action(image, tag);
 
-	if (!ip)
-		return pass_unreadable(cur.ctx, totals);
-	match = lookup_address4(image, bpf_ntohl(ip->saddr));
-	if (match.tag && unlikely(ip->protocol == IPPROTO_ICMP) &&
-	    image_action(image, match.tag) != ACTION_ALLOW && is_exempt4(cur.ctx, start))
-		return pass_exempt(cur.ctx, totals);
-	return enforce(image, totals, match, frame_length(cur.ctx, start + bpf_ntohs(ip->tot_len)));
+	if (likely(action == ACTION_DROP)) {
+		count_match(ACTION_DROP, tag, bytes);
+		return XDP_DROP;
+	}
+	count_match(action, tag, bytes);
+	return XDP_PASS;
 }
 
-static __always_inline int judge_ipv6(struct cursor cur, const struct image *image,
-				      struct counters *totals)
+/* `start` is the header's offset in the frame. */
+static __always_inline int judge_ipv4(struct xdp_md *ctx, const struct image *image,
+				      const struct iphdr *ip, __u32 start)
 {
+	struct match match = lookup_address4(image, bpf_ntohl(ip->saddr));
+	__u64 bytes = frame_length(ctx, start + bpf_ntohs(ip->tot_len));
+
+	if (!match.tag)
+		return pass_unlisted(match.bloom_hit, bytes);
+	if (unlikely(ip->protocol == IPPROTO_ICMP) &&
+	    image_action(image, match.tag) != ACTION_ALLOW && is_exempt4(ctx, start))
+		return pass_unjudged(ctx, PAYLOAD_NOT_IP);
+	return enforce(image, match.tag, bytes);
+}
+
+static __always_inline int judge_ipv6(struct xdp_md *ctx, const struct image *image,
+				      const struct ipv6hdr *ip, __u32 start)
+{
+	struct match match = lookup_address6(image, bpf_be64_to_cpu(ip->saddr[0]),
+					     bpf_be64_to_cpu(ip->saddr[1]));
+	__u64 bytes = frame_length(ctx, start + sizeof(*ip) + bpf_ntohs(ip->payload_len));
+
+	if (!match.tag)
+		return pass_unlisted(match.bloom_hit, bytes);
+	if (unlikely(ip->nexthdr != IPPROTO_UDP && ip->nexthdr != IPPROTO_TCP) &&
+	    image_action(image, match.tag) != ACTION_ALLOW && is_exempt6(ctx, start))
+		return pass_unjudged(ctx, PAYLOAD_NOT_IP);
+	return enforce(image, match.tag, bytes);
+}
+
+static __always_inline int judge_frame(struct xdp_md *ctx, const struct image *image)
+{
+	struct cursor cur = { .ctx = ctx };
+	enum payload payload = settings.raw_ip ? parse_raw_ip(cur) : parse_ethernet(&cur);
 	__u32 start = cur.offset;
 	struct ipv6hdr spare;
-	const struct ipv6hdr *ip = cursor_take(&cur, &spare, sizeof(spare));
-	struct match match;
+	const void *ip;
 
-	if (!ip)
-		return pass_unreadable(cur.ctx, totals);
-	match = lookup_address6(image, bpf_be64_to_cpu(ip->saddr[0]),
-				bpf_be64_to_cpu(ip->saddr[1]));
-	if (match.tag && unlikely(ip->nexthdr != IPPROTO_UDP && ip->nexthdr != IPPROTO_TCP) &&
-	    image_action(image, match.tag) != ACTION_ALLOW && is_exempt6(cur.ctx, start))
-		return pass_exempt(cur.ctx, totals);
-	return enforce(image, totals, match,
-		       frame_length(cur.ctx, cur.offset + bpf_ntohs(ip->payload_len)));
+	if (payload == PAYLOAD_IPV6) {
+		ip = cursor_take(&cur, &spare, sizeof(struct ipv6hdr));
+		return ip ? judge_ipv6(ctx, image, ip, start) :
+			    pass_unjudged(ctx, PAYLOAD_UNREADABLE);
+	}
+	if (payload == PAYLOAD_IPV4) {
+		ip = cursor_take(&cur, &spare, sizeof(struct iphdr));
+		return ip ? judge_ipv4(ctx, image, ip, start) :
+			    pass_unjudged(ctx, PAYLOAD_UNREADABLE);
+	}
+	return pass_unjudged(ctx, payload);
 }
 
 SEC("xdp.frags")
 int bloomxdp_source(struct xdp_md *ctx)
 {
 	const struct image *image = only_value(&image_map);
-	struct counters *totals = only_value(&counters);
-	struct cursor cur = { .ctx = ctx };
-	enum payload payload;
 
-	if (!image || !totals)
+	if (unlikely(!image))
 		return XDP_PASS;
-	payload = settings.raw_ip ? parse_raw_ip(cur) : parse_ethernet(&cur);
-	if (likely(payload == PAYLOAD_IPV4))
-		return judge_ipv4(cur, image, totals);
-	if (payload == PAYLOAD_IPV6)
-		return judge_ipv6(cur, image, totals);
-	return payload == PAYLOAD_NOT_IP ? pass_exempt(ctx, totals) : pass_unreadable(ctx, totals);
+	if (likely(!settings.raw_ip) && likely(is_plain_ipv4(ctx)))
+		return judge_ipv4(ctx, image, frame_start(ctx) + sizeof(struct ethhdr),
+				  sizeof(struct ethhdr));
+	return judge_frame(ctx, image);
 }

@@ -9,6 +9,17 @@ struct cursor {
 	__u32 offset;
 };
 
+static __always_inline const void *frame_start(const struct xdp_md *ctx)
+{
+	return (const void *)(long)ctx->data;
+}
+
+/* The end of the first buffer, which is all that a program can read in place. */
+static __always_inline const void *frame_first_end(const struct xdp_md *ctx)
+{
+	return (const void *)(long)ctx->data_end;
+}
+
 static __always_inline bool frame_copy(struct xdp_md *ctx, __u32 offset, void *to, __u32 size)
 {
 	return !bpf_xdp_load_bytes(ctx, offset, to, size);
@@ -22,7 +33,7 @@ static __always_inline __u64 frame_full_length(struct xdp_md *ctx)
 /* Avoids the helper call unless the IP header says that the packet ends in a later buffer. */
 static __always_inline __u64 frame_length(struct xdp_md *ctx, __u64 packet_end)
 {
-	__u64 first_buffer = (long)ctx->data_end - (long)ctx->data;
+	__u64 first_buffer = frame_first_end(ctx) - frame_start(ctx);
 
 	return likely(packet_end <= first_buffer) ? first_buffer : frame_full_length(ctx);
 }
@@ -30,11 +41,11 @@ static __always_inline __u64 frame_length(struct xdp_md *ctx, __u64 packet_end)
 /* The next `size` bytes: in place if the first buffer has them, else copied to `spare`. */
 static __always_inline const void *cursor_take(struct cursor *cur, void *spare, __u32 size)
 {
-	const char *start = (const char *)(long)cur->ctx->data + cur->offset;
+	const void *start = frame_start(cur->ctx) + cur->offset;
 	__u32 offset = cur->offset;
 
 	cur->offset += size;
-	if (likely(start + size <= (const char *)(long)cur->ctx->data_end))
+	if (likely(start + size <= frame_first_end(cur->ctx)))
 		return start;
 	return frame_copy(cur->ctx, offset, spare, size) ? spare : NULL;
 }

@@ -35,31 +35,27 @@ static __always_inline void *only_value(void *map)
 	return bpf_map_lookup_elem(map, &zero);
 }
 
-static __always_inline void count_passed(struct counters *totals, __u64 bytes)
+/* Every count of packets is followed by its count of bytes. */
+static __always_inline void count(__u64 *packets, __u64 bytes)
 {
-	totals->passed_packets++;
-	totals->passed_bytes += bytes;
+	packets[0]++;
+	packets[1] += bytes;
 }
 
-static __always_inline void count_match(struct counters *totals, enum action action, __u32 tag,
-					__u64 bytes)
+static __always_inline void count_match(enum action action, __u32 tag, __u64 bytes)
 {
 	__u32 slot = settings.list_slots[tag % TAG_COUNT];
-	struct list_hits *hits;
+	struct list_hits *hits = bpf_map_lookup_elem(&list_hits, &slot);
+	struct counters *totals;
 
-	if (likely(action == ACTION_DROP)) {
-		totals->dropped_packets++;
-		totals->dropped_bytes += bytes;
-	} else if (action == ACTION_FLAG) {
-		totals->flagged_packets++;
-		totals->flagged_bytes += bytes;
-	} else {
-		totals->allowed_packets++;
-		totals->allowed_bytes += bytes;
-	}
-	hits = bpf_map_lookup_elem(&list_hits, &slot);
-	if (hits) {
-		hits->packets++;
-		hits->bytes += bytes;
-	}
+	if (likely(hits))
+		count(&hits->packets, bytes);
+	totals = only_value(&counters);
+	if (unlikely(!totals))
+		return;
+	if (action == ACTION_DROP)
+		count(&totals->dropped_packets, bytes);
+	else
+		count(action == ACTION_FLAG ? &totals->flagged_packets : &totals->allowed_packets,
+		      bytes);
 }

@@ -47,9 +47,6 @@ static __always_inline enum payload parse_ethernet(struct cursor *cur)
 	if (!ethernet)
 		return PAYLOAD_UNREADABLE;
 	type = ethernet->h_proto;
-	if (likely(type == bpf_htons(ETH_P_IP)))
-		return PAYLOAD_IPV4;
-	opaque(type);
 	if (likely(type == bpf_htons(ETH_P_IPV6)))
 		return PAYLOAD_IPV6;
 #pragma unroll
@@ -83,4 +80,14 @@ static __always_inline enum payload parse_raw_ip(struct cursor cur)
 	if (first && *first >> 4 == 4)
 		return PAYLOAD_IPV4;
 	return first && *first >> 4 == 6 ? PAYLOAD_IPV6 : PAYLOAD_UNREADABLE;
+}
+
+/* The commonest frame, IPv4 straight after Ethernet, is worth a path with no branch to spare. */
+static __always_inline bool is_plain_ipv4(const struct xdp_md *ctx)
+{
+	const struct ethhdr *ethernet = frame_start(ctx);
+
+	return likely((const void *)(ethernet + 1) + sizeof(struct iphdr) <=
+		      frame_first_end(ctx)) &&
+	       likely(ethernet->h_proto == bpf_htons(ETH_P_IP));
 }

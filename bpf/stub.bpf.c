@@ -7,12 +7,8 @@
 
 char LICENSE[] SEC("license") = "Dual MIT/GPL";
 
-struct {
-	__uint(type, BPF_MAP_TYPE_ARRAY);
-	__uint(max_entries, 1);
-	__type(key, __u32);
-	__type(value, struct control);
-} control SEC(".maps");
+/* A global variable is read with one load; a map lookup takes eight instructions. */
+volatile struct control control;
 
 struct {
 	__uint(type, BPF_MAP_TYPE_PROG_ARRAY);
@@ -27,10 +23,7 @@ struct {
  */
 static __always_inline void jump(void *ctx, enum hook hook)
 {
-	__u32 zero = 0;
-	const struct control *live = bpf_map_lookup_elem(&control, &zero);
-
-	if (live && live->side)
+	if (control.side)
 		bpf_tail_call_static(ctx, &dispatch, DISPATCH_SLOT(hook, 1));
 	bpf_tail_call_static(ctx, &dispatch, DISPATCH_SLOT(hook, 0));
 	bpf_tail_call_static(ctx, &dispatch, DISPATCH_SLOT(hook, 1));

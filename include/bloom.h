@@ -7,21 +7,34 @@
 /* Four is within a tenth of the best rate at the prefilter's size, and each one costs time. */
 #define BLOOM_HASHES 4
 
-static __always_inline __u64 bloom_mask(struct hash hash, __u32 hashes)
+/* Six bits at a time, from the bottom, give the key's bit positions. */
+static __always_inline __u64 bloom_positions(struct hash hash, __u32 hashes)
 {
-	__u64 bits = hash.value * HASH_GOLDEN, mask = 0;
-
-#pragma GCC unroll 10
-	for (__u32 nth = 0; nth < hashes; nth++)
-		mask |= 1ULL << ((bits >> (58 - 6 * nth)) & 63);
-	return mask;
+	return (hash.value * HASH_GOLDEN) >> (64 - 6 * hashes);
 }
 
 static __always_inline bool bloom_test(const struct image *image, const struct table *bloom,
 				       struct hash hash, __u32 hashes)
 {
 	const __u64 *words = table_data(image, bloom);
-	__u64 mask = bloom_mask(hash, hashes);
+	__u64 positions = bloom_positions(hash, hashes), word, all = 1;
 
-	return bloom->count && (words[table_index(bloom, hash.place)] & mask) == mask;
+	word = words[table_index(bloom, hash.place)];
+#pragma GCC unroll 10
+	for (__u32 nth = 0; nth < hashes; nth++, positions >>= 6) {
+		opaque(positions);
+		all &= shift_right_mod64(word, positions);
+	}
+	return all;
+}
+
+static __always_inline void bloom_add(struct image *image, const struct table *bloom,
+				      struct hash hash, __u32 hashes)
+{
+	__u64 *words = (__u64 *)table_data(image, bloom);
+	__u64 positions = bloom_positions(hash, hashes), mask = 0;
+
+	for (__u32 nth = 0; nth < hashes; nth++, positions >>= 6)
+		mask |= 1ULL << (positions % 64);
+	words[table_index(bloom, hash.place)] |= mask;
 }

@@ -61,8 +61,6 @@ static __always_inline __u32 cuckoo_find(const struct image *image, const struct
 	const char *first = table_data(image, table), *second;
 	__u64 check = cuckoo_check(width, hash);
 
-	if (!table->count)
-		return TAG_NONE;
 	first += table_index(table, hash.place) * CUCKOO_SLOTS * width;
 	second = first + cuckoo_stride(hash.value) * CUCKOO_SLOTS * width;
 	return (cuckoo_slot_tag(width, first, check, high) |

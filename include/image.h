@@ -83,7 +83,10 @@ static __always_inline const void *table_data(const struct image *image, const s
 /* Maps a uniform 32-bit hash onto a table of any size without dividing. */
 static __always_inline __u64 table_index(const struct table *table, __u32 place)
 {
-	return ((__u64)place * table->count) >> 32;
+	__u64 index = ((__u64)place * table->count) >> 32;
+
+	opaque(index);
+	return index;
 }
 
 static __always_inline enum action image_action(const struct image *image, __u32 tag)

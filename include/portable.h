@@ -14,6 +14,13 @@
  * cannot follow. Hiding a value's origin prevents both.
  */
 #define opaque(value) asm volatile("" : "+r"(value))
+
+/* BPF shifts by the count's low six bits, as x86 and Arm do, but C would spend a mask on it. */
+static __always_inline __u64 shift_right_mod64(__u64 value, __u64 count)
+{
+	asm("%0 >>= %1" : "+r"(value) : "r"(count));
+	return value;
+}
 #else
 #include <linux/types.h>
 #include <stdbool.h>
@@ -21,9 +28,13 @@
 #include <sys/cdefs.h>
 
 #define opaque(value) ((void)0)
+
+static __always_inline __u64 shift_right_mod64(__u64 value, __u64 count)
+{
+	return value >> (count % 64);
+}
 #endif
 
-#define __outlined __attribute__((noinline, unused))
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 

@@ -22,14 +22,15 @@ static __always_inline bool gate_test(const struct image *image, const struct ga
 {
 	const __u64 *words = table_data(image, &gate->words);
 
-	return gate->words.count && (words[index / 64] >> (index % 64)) & 1;
+	return gate->words.count && shift_right_mod64(words[index / 64], index) & 1;
 }
 
 /*
  * The value of the last step that starts at or before `key`. A node is one cache line that holds,
  * for each child, its first key less one.
  */
-static __outlined __u32 tree_find(const struct image *image, const struct tree *tree, __u64 key)
+static __always_inline __u32 tree_find(const struct image *image, const struct tree *tree,
+				       __u64 key)
 {
 	__u64 index = 0;
 
@@ -54,7 +55,7 @@ static __outlined __u32 tree_find(const struct image *image, const struct tree *
 static __always_inline __u32 ranges4_find(const struct image *image, const struct ranges4 *ranges,
 					  __u32 address)
 {
-	if (!gate_test(image, &ranges->gate, (__u64)address >> ranges->gate.cell_shift))
+	if (likely(!gate_test(image, &ranges->gate, (__u64)address >> ranges->gate.cell_shift)))
 		return TAG_NONE;
 	return tree_find(image, &ranges->tree, address);
 }
@@ -63,18 +64,19 @@ static __always_inline __u32 ranges4_find(const struct image *image, const struc
 static __always_inline __u32 ranges6_find(const struct image *image, const struct ranges6 *ranges,
 					  __u64 high, __u64 low)
 {
-	__u64 value;
+	const struct tree *tree = ranges->halves;
+	__u64 key = high & TREE_KEY_MAX;
 
 	if (!gate_test(image, &ranges->gate,
 		       gate_index6(image, &ranges->gate, high >> ranges->gate.cell_shift)))
 		return TAG_NONE;
 	if (high > TREE_KEY_MAX)
-		value = tree_find(image, &ranges->halves[1], high & TREE_KEY_MAX);
-	else
-		value = tree_find(image, &ranges->halves[0], high);
-	if (value >= TAG_COUNT)
-		value = tree_find(image, &ranges->refine[0], value << 32 | low >> 32);
-	if (value >= TAG_COUNT)
-		value = tree_find(image, &ranges->refine[1], value << 32 | (__u32)low);
-	return value;
+		tree++;
+	for (int refined = 0;; tree = &ranges->refine[refined++]) {
+		__u64 value = tree_find(image, tree, key);
+
+		if (value < TAG_COUNT || refined == 2)
+			return value;
+		key = value << 32 | (refined ? (__u32)low : low >> 32);
+	}
 }

@@ -45,7 +45,7 @@ static bool fill_hosts(struct compiled *compiled, const struct flat flats[FAMILY
 		  get_hosts6, hosts6->data },
 	};
 	uint64_t keys = jobs[0].count + jobs[1].count;
-	uint64_t words = keys ? bloom_words_for(keys, BLOOM_HASHES, PREFILTER_RATE) : 0;
+	uint64_t words = bloom_words_for(keys, BLOOM_HASHES, PREFILTER_RATE);
 
 	compiled->bloom = (struct bloom_size){ keys, words, BLOOM_HASHES };
 	return builder_table(builder, &image->bloom, words, words * sizeof(uint64_t)) &&

@@ -95,10 +95,9 @@ static void place_queue(struct filler *filler, enum cuckoo_width width)
 		place_round(filler, CUCKOO_WIDE);
 }
 
-static void queue_batch(struct filler *filler, const struct image *image,
-			const struct cuckoo_job *job, size_t start)
+static void queue_batch(struct filler *filler, struct image *image, const struct cuckoo_job *job,
+			size_t start)
 {
-	uint64_t *words = (uint64_t *)table_data(image, job->bloom);
 	size_t count = MIN(BATCH, job->count - start);
 	struct homeless *queued = array_extend(&filler->queue, count * sizeof(*queued));
 	struct cuckoo_key keys[BATCH];
@@ -107,7 +106,7 @@ static void queue_batch(struct filler *filler, const struct image *image,
 	for (size_t at = 0; at < count; at++) {
 		struct hash hash = keys[at].hash;
 
-		words[table_index(job->bloom, hash.place)] |= bloom_mask(hash, BLOOM_HASHES);
+		bloom_add(image, job->bloom, hash, BLOOM_HASHES);
 		queued[at] =
 			(struct homeless){ cuckoo_check(job->width, hash) | keys[at].tag,
 					   keys[at].high, table_index(job->table, hash.place) };
@@ -126,8 +125,6 @@ bool cuckoo_fill(struct builder *builder, const struct cuckoo_job *job)
 	struct filler filler = {};
 	bool placed;
 
-	if (!job->count)
-		return true;
 	filler.buckets = builder_table(builder, job->table, buckets,
 				       (buckets + CUCKOO_REACH) * CUCKOO_SLOTS * job->width);
 	if (!filler.buckets)

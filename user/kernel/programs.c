@@ -65,7 +65,7 @@ int program_load_stub(struct filter *filter)
 	if (!object)
 		return load_failed();
 	result = load_with_maps(filter, object->skeleton,
-				(struct shared_map[]){ { object->maps.control, PIN_CONTROL },
+				(struct shared_map[]){ { object->maps.bss, PIN_CONTROL },
 						       { object->maps.dispatch, PIN_DISPATCH } },
 				2);
 	result = result ?: duplicate(bpf_program__fd(object->progs.bloomxdp));
