@@ -56,7 +56,7 @@ def ipset_restore(script: Path) -> Cost:
 def ipset_script(file: Path) -> Path:
     hosts, script = file.read_text().split(), Path("ipset-script")
     with script.open("w") as output:
-        # Left to grow by itself, the set takes three times as long to fill.
+        # Sized in advance, so that the set never has to be rehashed.
         output.write(f"create bench hash:ip hashsize {len(hosts)} maxelem {len(hosts)}\n")
         output.writelines(f"add bench {host}\n" for host in hosts)
     return script

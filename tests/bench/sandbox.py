@@ -33,7 +33,10 @@ def hide_lifelines() -> None:
     for name in ("SSH_CLIENT", "SSH_CONNECTION"):
         os.environ.pop(name, None)
     if Path("/etc/resolv.conf").exists():
-        run("mount", "--bind", "/dev/null", "/etc/resolv.conf")
+        # Not /dev/null: glibc would read that anew for each address, slowing ipset threefold.
+        blank = Path("resolv.conf")
+        blank.write_text("# No resolvers.\n")
+        run("mount", "--bind", blank, "/etc/resolv.conf")
 
 
 @contextmanager
@@ -44,13 +47,13 @@ def prepared() -> Iterator[None]:
     os.environ["PATH"] += ":/usr/sbin:/sbin"
     run("mount", "-t", "sysfs", "sysfs", "/sys")
     run("mount", "-t", "bpf", "bpf", BPFFS)
-    hide_lifelines()
     run("ip", "link", "add", INTERFACE, "up", "type", "veth", "peer", "name", "peer0")
     run("ip", "link", "set", "peer0", "up")
     # /tmp is often in memory, where saving state would cost nothing.
     with tempfile.TemporaryDirectory(prefix="bloomxdp-bench-", dir="/var/tmp") as scratch:
         os.environ["BLOOMXDP_STATE_DIR"] = f"{scratch}/state"
         os.chdir(scratch)
+        hide_lifelines()
         yield
 
 
