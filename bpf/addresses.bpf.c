@@ -97,10 +97,8 @@ static __always_inline int judge_frame(struct xdp_md *ctx, const struct image *i
 SEC("xdp.frags")
 int bloomxdp_source(struct xdp_md *ctx)
 {
-	const struct image *image = only_value(&image_map);
+	const struct image *image = live_image();
 
-	if (unlikely(!image))
-		return XDP_PASS;
 	if (likely(!settings.raw_ip) && likely(is_plain_ipv4(ctx)))
 		return judge_ipv4(ctx, image, frame_start(ctx) + sizeof(struct ethhdr),
 				  sizeof(struct ethhdr));

@@ -20,11 +20,11 @@
 
 __noinline int is_exempt4(struct xdp_md *ctx, __u32 offset)
 {
-	const struct image *image = only_value(&image_map);
+	const struct image *image = live_image();
 	struct icmphdr icmp;
 	struct iphdr ip;
 
-	if (!image || !frame_copy(ctx, offset, &ip, sizeof(ip)) ||
+	if (!frame_copy(ctx, offset, &ip, sizeof(ip)) ||
 	    ipv4_transport(&ip, &offset) != IPPROTO_ICMP ||
 	    !frame_copy(ctx, offset, &icmp, sizeof(icmp)))
 		return false;
@@ -36,12 +36,12 @@ __noinline int is_exempt4(struct xdp_md *ctx, __u32 offset)
 
 __noinline int is_exempt6(struct xdp_md *ctx, __u32 offset)
 {
-	const struct image *image = only_value(&image_map);
+	const struct image *image = live_image();
 	struct icmphdr icmp;
 	struct match quoted;
 	struct ipv6hdr ip;
 
-	if (!image || !frame_copy(ctx, offset, &ip, sizeof(ip)) ||
+	if (!frame_copy(ctx, offset, &ip, sizeof(ip)) ||
 	    ipv6_transport(ctx, &ip, &offset) != IPPROTO_ICMPV6 ||
 	    !frame_copy(ctx, offset, &icmp, sizeof(icmp)))
 		return false;

@@ -28,6 +28,15 @@ struct {
 	__type(value, struct list_hits);
 } list_hits SEC(".maps");
 
+/* The loader turns this reference to the map into the address of its value, saving a lookup. */
+static __always_inline const struct image *live_image(void)
+{
+	const void *address = &image_map;
+
+	opaque(address);
+	return address;
+}
+
 static __always_inline void *only_value(void *map)
 {
 	__u32 zero = 0;

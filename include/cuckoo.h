@@ -3,7 +3,7 @@
  * The exact table: cuckoo hashing with two buckets of two slots for each key.
  *
  * A slot holds, from the top, the hash's low bits, which of its two buckets the key is in, and the
- * tag. With at least CUCKOO_REACH buckets, the first bucket's index gives the hash's top nine bits,
+ * tag. With CUCKOO_MIN_BUCKETS or more, the first bucket's index gives the hash's top nine bits,
  * so nothing is lost. The second bucket lies a little after the first, mostly on the same page, and
  * both are read without a branch so that their cache misses overlap.
  */
@@ -12,7 +12,8 @@
 #include "hash.h"
 
 #define CUCKOO_SLOTS 2
-#define CUCKOO_REACH 512
+#define CUCKOO_MIN_BUCKETS 512
+#define CUCKOO_REACH 64
 #define CUCKOO_SECOND 0x100
 #define CUCKOO_HASH_SHIFT 9
 

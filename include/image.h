@@ -83,7 +83,7 @@ static __always_inline const void *table_data(const struct image *image, const s
 /* Maps a uniform 32-bit hash onto a table of any size without dividing. */
 static __always_inline __u64 table_index(const struct table *table, __u32 place)
 {
-	__u64 index = ((__u64)place * table->count) >> 32;
+	__u64 index = multiply_by_constant(place, table->count) >> 32;
 
 	opaque(index);
 	return index;

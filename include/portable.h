@@ -21,6 +21,13 @@ static __always_inline __u64 shift_right_mod64(__u64 value, __u64 count)
 	asm("%0 >>= %1" : "+r"(value) : "r"(count));
 	return value;
 }
+
+/* Linux 6.1 loses the bounds of a product unless the operand that it knows comes second. */
+static __always_inline __u64 multiply_by_constant(__u64 value, __u64 constant)
+{
+	asm("%0 *= %1" : "+r"(value) : "r"(constant));
+	return value;
+}
 #else
 #include <linux/types.h>
 #include <stdbool.h>
@@ -32,6 +39,11 @@ static __always_inline __u64 shift_right_mod64(__u64 value, __u64 count)
 static __always_inline __u64 shift_right_mod64(__u64 value, __u64 count)
 {
 	return value >> (count % 64);
+}
+
+static __always_inline __u64 multiply_by_constant(__u64 value, __u64 constant)
+{
+	return value * constant;
 }
 #endif
 

@@ -68,8 +68,9 @@ static void print_text(const struct filter *filter, const struct state *state,
 		say("%s: NOT ATTACHED", filter->name);
 	say("  last reload    %s", text_time(state->record.time).text);
 	say("  kernel memory  %s", text_bytes(filter_kernel_bytes(filter)).text);
-	say("  Bloom filter   %s bits and %lu hashes for %s single addresses",
-	    text_count(bloom->words * 64).text, bloom->hashes, text_count(bloom->keys).text);
+	say("  Bloom filter   %s bits and %lu hashes for %s single %s",
+	    text_count(bloom->words * 64).text, bloom->hashes, text_count(bloom->keys).text,
+	    plural(bloom->keys, "address", "addresses"));
 	say("  false positives, all caught by the exact table: %.3g%% predicted, %.3g%% observed in %s packets",
 	    100 * predicted_rate(bloom), 100 * observed_rate(seen),
 	    text_count(seen->unlisted).text);

@@ -7,8 +7,9 @@
 #include "image/cuckoo_fill.h"
 #include "image/ranges_fill.h"
 
-/* A false positive costs one exact lookup. Fewer would need a filter that falls out of cache. */
 #define PREFILTER_RATE 0.01
+#define PREFILTER_WORST_RATE 0.06
+#define PREFILTER_CACHED_WORDS (1 << 19)
 #define MAX_SEEDINGS 32
 
 static void get_hosts4(const struct image *image, const void *context, size_t start, size_t count,
@@ -33,6 +34,20 @@ static void get_hosts6(const struct image *image, const void *context, size_t st
 	}
 }
 
+/*
+ * A false positive costs only an exact lookup, while a filter that falls out of cache slows every
+ * packet. So past 4 MiB the filter gives up accuracy before it grows.
+ */
+static uint64_t prefilter_words(uint64_t keys)
+{
+	uint64_t accurate = bloom_words_for(keys, BLOOM_HASHES, PREFILTER_RATE), least;
+
+	if (accurate <= PREFILTER_CACHED_WORDS)
+		return accurate;
+	least = bloom_words_for(keys, BLOOM_HASHES, PREFILTER_WORST_RATE);
+	return MAX(least, PREFILTER_CACHED_WORDS);
+}
+
 static bool fill_hosts(struct compiled *compiled, const struct flat flats[FAMILY_COUNT])
 {
 	struct builder *builder = &compiled->builder;
@@ -45,7 +60,7 @@ static bool fill_hosts(struct compiled *compiled, const struct flat flats[FAMILY
 		  get_hosts6, hosts6->data },
 	};
 	uint64_t keys = jobs[0].count + jobs[1].count;
-	uint64_t words = bloom_words_for(keys, BLOOM_HASHES, PREFILTER_RATE);
+	uint64_t words = prefilter_words(keys);
 
 	compiled->bloom = (struct bloom_size){ keys, words, BLOOM_HASHES };
 	return builder_table(builder, &image->bloom, words, words * sizeof(uint64_t)) &&

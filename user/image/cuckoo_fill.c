@@ -121,7 +121,7 @@ static bool is_jammed(const struct filler *filler)
 
 bool cuckoo_fill(struct builder *builder, const struct cuckoo_job *job)
 {
-	size_t buckets = MAX(job->count * 100 / LOAD_PERCENT / CUCKOO_SLOTS, CUCKOO_REACH);
+	size_t buckets = MAX(job->count * 100 / LOAD_PERCENT / CUCKOO_SLOTS, CUCKOO_MIN_BUCKETS);
 	struct filler filler = {};
 	bool placed;
 

@@ -50,8 +50,8 @@ static void tree_fill(struct builder *builder, struct tree *tree, struct leaves 
 		memcpy(values, leaves->values.data, leaves->values.bytes);
 		for (; reach < count; reach *= TREE_FANOUT)
 			tree->depth++;
-		for (uint32_t depth = 0; depth < tree->depth; depth++)
-			fill_level(builder, &tree->levels[depth], leaves, reach /= TREE_FANOUT);
+		for (uint32_t depth = 0; (reach /= TREE_FANOUT); depth++)
+			fill_level(builder, &tree->levels[depth], leaves, reach);
 	}
 	array_free(&leaves->keys);
 	array_free(&leaves->values);

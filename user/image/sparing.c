@@ -3,21 +3,21 @@
 
 #define PREFIX4(a, b, length)                             \
 	{                                                 \
-		IPV4, (u128)(a) << 24 | (b) << 16, length \
+		(u128)(a) << 24 | (b) << 16, IPV4, length \
 	}
 #define PREFIX6(top, length)                     \
 	{                                        \
-		IPV6, (u128)(top) << 112, length \
+		(u128)(top) << 112, IPV6, length \
 	}
 
 static const struct {
-	enum family family;
 	u128 address;
+	enum family family;
 	int length;
 } local_use[] = {
 	PREFIX4(0, 0, 8),      PREFIX4(10, 0, 8),    PREFIX4(100, 64, 10),  PREFIX4(127, 0, 8),
 	PREFIX4(169, 254, 16), PREFIX4(172, 16, 12), PREFIX4(192, 168, 16), PREFIX4(224, 0, 4),
-	{ IPV6, 0, 128 },      { IPV6, 1, 128 },     PREFIX6(0xfc00, 7),    PREFIX6(0xfe80, 10),
+	{ 0, IPV6, 128 },      { 1, IPV6, 128 },     PREFIX6(0xfc00, 7),    PREFIX6(0xfe80, 10),
 	PREFIX6(0xff00, 8),
 };
 

@@ -26,18 +26,18 @@ struct array steps_of_spans(struct array *spans, uint32_t tag)
 static struct array merge_two(const struct array *left, const struct array *right)
 {
 	const struct step *one = left->data, *other = right->data;
+	size_t ones = array_count(left, struct step), others = array_count(right, struct step);
 	uint32_t one_tag = TAG_NONE, other_tag = TAG_NONE, tag = TAG_NONE;
 	struct array merged = {};
 
 	array_reserve(&merged, left->bytes + right->bytes);
-	while (one != array_end(left) || other != array_end(right)) {
-		bool has_one = one != array_end(left), has_other = other != array_end(right);
-		u128 first = has_one && (!has_other || one->first < other->first) ? one->first :
-										    other->first;
+	while (ones || others) {
+		u128 first =
+			ones && (!others || one->first < other->first) ? one->first : other->first;
 
-		if (has_one && one->first == first)
+		for (; ones && one->first == first; ones--)
 			one_tag = one++->tag;
-		if (has_other && other->first == first)
+		for (; others && other->first == first; others--)
 			other_tag = other++->tag;
 		if (tag != tag_stronger(one_tag, other_tag)) {
 			tag = tag_stronger(one_tag, other_tag);

@@ -114,7 +114,7 @@ static int remove_staged(const struct filter *filter)
 	size_t length = strlen(filter->name);
 	int error = root ? 0 : fail_errno("cannot list %s", state_root());
 
-	for (const struct dirent *entry; !error && (entry = readdir(root));)
+	for (const struct dirent *entry; root && !error && (entry = readdir(root));)
 		if (!strncmp(entry->d_name, filter->name, length) && entry->d_name[length] == ':' &&
 		    ends_with(entry->d_name, STAGED) && unlinkat(dirfd(root), entry->d_name, 0))
 			error = fail_errno("cannot remove %s/%s", state_root(), entry->d_name);
