@@ -10,7 +10,14 @@
 #define PREFILTER_RATE 0.01
 #define PREFILTER_WORST_RATE 0.06
 #define PREFILTER_CACHED_WORDS (1 << 19)
-#define MAX_SEEDINGS 32
+
+/*
+ * Two buckets of two slots can be filled to 89%, but the last few percent take most of the time.
+ * In the rare case that the keys do not fit, each new try has other seeds and more room.
+ */
+#define FIRST_LOAD_PERCENT 80
+#define LAST_LOAD_PERCENT 40
+#define LOAD_PERCENT_STEP 2
 
 static void get_hosts4(const struct image *image, const void *context, size_t start, size_t count,
 		       struct cuckoo_key *keys)
@@ -48,16 +55,17 @@ static uint64_t prefilter_words(uint64_t keys)
 	return MAX(least, PREFILTER_CACHED_WORDS);
 }
 
-static bool fill_hosts(struct compiled *compiled, const struct flat flats[FAMILY_COUNT])
+static bool fill_hosts(struct compiled *compiled, const struct flat flats[FAMILY_COUNT],
+		       uint32_t load)
 {
 	struct builder *builder = &compiled->builder;
 	struct image *image = builder->image;
 	const struct array *hosts4 = &flats[IPV4].hosts, *hosts6 = &flats[IPV6].hosts;
 	const struct cuckoo_job jobs[] = {
-		{ &image->hosts4, &image->bloom, CUCKOO_32, array_count(hosts4, struct host4),
+		{ &image->hosts4, &image->bloom, CUCKOO_32, load, array_count(hosts4, struct host4),
 		  get_hosts4, hosts4->data },
-		{ &image->hosts6, &image->bloom, CUCKOO_WIDE, array_count(hosts6, struct host6),
-		  get_hosts6, hosts6->data },
+		{ &image->hosts6, &image->bloom, CUCKOO_WIDE, load,
+		  array_count(hosts6, struct host6), get_hosts6, hosts6->data },
 	};
 	uint64_t keys = jobs[0].count + jobs[1].count;
 	uint64_t words = prefilter_words(keys);
@@ -77,14 +85,15 @@ static void fill_actions(struct image *image, const struct snapshot *snapshot)
 }
 
 /* -EAGAIN asks for other seeds. */
-static int fill_image(struct compiled *compiled, const struct flat flats[FAMILY_COUNT])
+static int fill_image(struct compiled *compiled, const struct flat flats[FAMILY_COUNT],
+		      uint32_t load)
 {
 	struct builder *builder = &compiled->builder;
 	int error = builder_start(builder);
 
 	if (error)
 		return error;
-	if (!fill_hosts(compiled, flats) && !builder->overflowed)
+	if (!fill_hosts(compiled, flats, load) && !builder->overflowed)
 		return -EAGAIN;
 	ranges4_fill(builder, &builder->image->ranges4, &flats[IPV4].steps);
 	ranges6_fill(builder, &builder->image->ranges6, &flats[IPV6].steps);
@@ -99,9 +108,10 @@ int image_compile(struct compiled *compiled, const struct snapshot *snapshot, st
 	struct flat flats[] = { flatten(snapshot, IPV4, holes), flatten(snapshot, IPV6, holes) };
 	int error = -EAGAIN;
 
-	for (int seeding = 0; seeding < MAX_SEEDINGS && error == -EAGAIN; seeding++) {
+	for (uint32_t load = FIRST_LOAD_PERCENT; load >= LAST_LOAD_PERCENT && error == -EAGAIN;
+	     load -= LOAD_PERCENT_STEP) {
 		compiled_free(compiled);
-		error = fill_image(compiled, flats);
+		error = fill_image(compiled, flats, load);
 	}
 	flat_free(&flats[IPV4]);
 	flat_free(&flats[IPV6]);

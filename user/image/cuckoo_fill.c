@@ -3,8 +3,6 @@
 
 #include "bloom.h"
 
-/* Two buckets of two slots can be filled to 89%, but the last few percent take most of the time. */
-#define LOAD_PERCENT 80
 #define BATCH 1024
 #define MAX_QUEUED 65536
 #define PREFETCH_AHEAD 16
@@ -121,7 +119,8 @@ static bool is_jammed(const struct filler *filler)
 
 bool cuckoo_fill(struct builder *builder, const struct cuckoo_job *job)
 {
-	size_t buckets = MAX(job->count * 100 / LOAD_PERCENT / CUCKOO_SLOTS, CUCKOO_MIN_BUCKETS);
+	size_t buckets =
+		MAX(job->count * 100 / job->load_percent / CUCKOO_SLOTS, CUCKOO_MIN_BUCKETS);
 	struct filler filler = {};
 	bool placed;
 

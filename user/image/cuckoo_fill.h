@@ -19,6 +19,7 @@ struct cuckoo_job {
 	struct table *table;
 	const struct table *bloom; /* already placed */
 	enum cuckoo_width width;
+	uint32_t load_percent;
 	size_t count;
 	cuckoo_keys_fn get_keys;
 	const void *context;
