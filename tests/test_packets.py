@@ -90,6 +90,15 @@ def test_multi_buffer_frames_are_judged_and_counted_whole(eth0):
     assert_judged_by_source(eth0, lambda source: [ip(source, p.UDP, bytes(n)) for n in sizes])
 
 
+@pytest.mark.parametrize("first_buffer", [14, 17, 28, 40, 60])
+def test_headers_split_between_buffers(eth0, first_buffer):
+    for action, sources in SOURCES.items():
+        packets = [ip(source, p.UDP, bytes(200)) for source in sources]
+        frames = [frame(x) for packet in packets for x in (packet, vlan(pppoe(packet), AD, Q))]
+        assert_frames(eth0, frames, action, first_buffer=first_buffer)
+    assert_frames(eth0, too_big_reports(UNLISTED), "pass", first_buffer=first_buffer)
+
+
 def test_a_bare_ip_header_is_enough(eth0):
     protocols = (p.HOP_BY_HOP, p.ICMP, p.TCP, p.UDP, p.FRAGMENT, p.ICMPV6)
     assert_judged_by_source(eth0, lambda source: [ip(source, n, b"") for n in protocols])
@@ -135,6 +144,12 @@ def test_neighbour_discovery_always_passes(eth0):
         for kind in range(133, 138)
     ]
     assert_frames(eth0, [frame(vlan(x, *tags)) for x in packets for tags in ((), (Q,))], "pass")
+
+
+def test_neighbour_discovery_passes_behind_extension_headers(eth0):
+    chains = ([p.HOP_BY_HOP], [p.HOP_BY_HOP, p.DESTINATION_OPTIONS])
+    packets = [ipv6(DROPPED.v6, p.ICMPV6, icmp(135), hops=255, extensions=c) for c in chains]
+    assert_frames(eth0, [frame(packet) for packet in packets], "pass")
 
 
 def test_what_only_resembles_neighbour_discovery_is_dropped(eth0):

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT OR GPL-2.0-only
-"""Real packets over veth."""
+"""Real packets over veth and tun."""
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -9,7 +9,9 @@ from threading import Event
 import pytest
 from support import random_lists
 from support.lan import OTHER_V4, OTHER_V6, PEER_V4, PEER_V6, REMOTE_V4, REMOTE_V6, readable
+from support.packets import ip
 from support.process import wait_until
+from support.product import Interface
 
 LISTED, UNLISTED = (REMOTE_V4, REMOTE_V6), (OTHER_V4, OTHER_V6)
 BURST = 16
@@ -57,6 +59,20 @@ def test_a_listed_neighbour_can_still_be_resolved(eth0, lan, write_list):
             ours.send(b"found you")
             assert theirs.recv(64) == b"found you"
         lan.assert_blocked(neighbour)
+
+
+@guest
+@pytest.mark.parametrize("mode", ["auto", "generic"])
+def test_a_device_with_no_ethernet_header(bloomxdp, host, write_list, mode):
+    with host.add_tun("tun0") as tun:
+        tun0 = Interface(bloomxdp, "tun0")
+        tun0.load("--mode", mode, write_list("list", *LISTED))
+        for source in (*LISTED, *UNLISTED, *UNLISTED):
+            tun.write(ip(source).data)
+        wait_until(lambda: tun0.counters()["passed_packets"] >= 4, "the last packet is counted")
+        counters = tun0.counters()
+    assert (counters["dropped_packets"], counters["passed_packets"]) == (2, 4)
+    assert counters["unreadable_packets"] == 0
 
 
 def send_steadily(listed, unlisted, stop):

@@ -14,11 +14,15 @@ Totals = Counter[tuple[str | None, str]]
 
 
 def assert_frames(
-    interface: Interface, frames: Sequence[bytes], action: str, unreadable: bool | None = False
+    interface: Interface,
+    frames: Sequence[bytes],
+    action: str,
+    unreadable: bool | None = False,
+    first_buffer: int = 0,
 ) -> None:
     """Each frame gets this verdict and is counted once. None leaves `unreadable` unchecked."""
     before = interface.counters()
-    verdicts = interface.run_frames(frames)
+    verdicts = interface.run_frames(frames, first_buffer)
     counted = interface.counters() - before
 
     want = XDP_DROP if action == "drop" else XDP_PASS
@@ -76,9 +80,7 @@ def probes(entries: Iterable[Span], strangers: int = 500) -> list[int]:
     return sorted(sources)
 
 
-def assert_enforces(
-    interface: Interface, lists: Sequence[Listed], bogons: bool = False
-) -> Model:
+def assert_enforces(interface: Interface, lists: Sequence[Listed], bogons: bool = False) -> Model:
     """Load the lists, and compare the kernel with the model around every entry."""
     interface.load(*list_arguments(lists), *(["--bogons"] if bogons else []))
     model = Model(lists, bogons)

@@ -2,18 +2,21 @@
 """Throw-away network namespaces, joined by veth and with no route out."""
 
 import ctypes
+import fcntl
 import json
 import os
 import socket
+import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from .addresses import family_of, parse
 from .process import TIMEOUT_S, run
 
 CLONE_NEWNET = 0x40000000
+TUNSETIFF, IFF_TUN, IFF_NO_PI = 0x400454CA, 0x0001, 0x1000
 libc = ctypes.CDLL(None, use_errno=True)
 
 
@@ -55,6 +58,14 @@ class Namespace:
         udp.settimeout(TIMEOUT_S)
         udp.bind((address, 0))
         return udp
+
+    def add_tun(self, name: str) -> BinaryIO:
+        """A device with no link header, which receives each packet written to the file."""
+        with self.entered():
+            tun = open("/dev/net/tun", "r+b", buffering=0)
+        fcntl.ioctl(tun, TUNSETIFF, struct.pack("16sH22x", name.encode(), IFF_TUN | IFF_NO_PI))
+        self.ip(f"link set {name} up")
+        return tun
 
 
 def connect(one: Namespace, other: Namespace, interface: str) -> None:

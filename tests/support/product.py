@@ -10,6 +10,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+import pytest
+
 from .model import Listed
 from .network import Namespace
 from .packets import Address, frame, ip
@@ -84,13 +86,17 @@ class Interface:
         link = self.link()
         return int(link["xdp"]["prog"]["id"]) if "xdp" in link else None
 
-    def run_frames(self, frames: Iterable[bytes]) -> list[int]:
+    def run_frames(self, frames: Iterable[bytes], first_buffer: int = 0) -> list[int]:
         """The attached program's verdict on each frame. Nothing is sent."""
         program_id = self.program_id()
         assert program_id, f"{self.name} has no XDP program"
         stream = b"".join(struct.pack("=H", len(data)) + data for data in frames)
-        command = ["xdp_run", str(program_id)]
-        return list(subprocess.check_output(command, input=stream, timeout=TIMEOUT_S))
+        command = ["xdp_run", str(program_id), str(first_buffer)]
+        result = subprocess.run(command, input=stream, stdout=subprocess.PIPE, timeout=TIMEOUT_S)
+        if result.returncode == os.EX_UNAVAILABLE:
+            pytest.skip("this kernel cannot test-run a frame with a short first buffer")
+        result.check_returncode()
+        return list(result.stdout)
 
     def dropped(self, *sources: Address) -> list[Address]:
         """Those of the sources whose packets are dropped."""
