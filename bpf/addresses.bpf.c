@@ -33,14 +33,19 @@ static __always_inline int pass_unlisted(bool bloom_hit, __u64 bytes)
 
 static __always_inline int enforce(const struct image *image, __u32 tag, __u64 bytes)
 {
-	enum action action = image_action(image, tag);
+	enum action action;
 
-	if (likely(action == ACTION_DROP)) {
-		count_match(ACTION_DROP, tag, bytes);
+	/*
+	 * This branch is predicted, so the counting need not wait for the cache miss that gives the
+	 * tag, and neither need the next packet.
+	 */
+	if (likely(tag == settings.main_tag)) {
+		count_match(ACTION_DROP, settings.main_slot, bytes);
 		return XDP_DROP;
 	}
-	count_match(action, tag, bytes);
-	return XDP_PASS;
+	action = image_action(image, tag);
+	count_match(action, settings.list_slots[tag % TAG_COUNT], bytes);
+	return action == ACTION_DROP ? XDP_DROP : XDP_PASS;
 }
 
 /* `start` is the header's offset in the frame. */

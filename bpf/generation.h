@@ -51,9 +51,8 @@ static __always_inline void count(__u64 *packets, __u64 bytes)
 	packets[1] += bytes;
 }
 
-static __always_inline void count_match(enum action action, __u32 tag, __u64 bytes)
+static __always_inline void count_match(enum action action, __u32 slot, __u64 bytes)
 {
-	__u32 slot = settings.list_slots[tag % TAG_COUNT];
 	struct list_hits *hits = bpf_map_lookup_elem(&list_hits, &slot);
 	struct counters *totals;
 

@@ -13,6 +13,7 @@
 
 #define CUCKOO_SLOTS 2
 #define CUCKOO_MIN_BUCKETS 512
+#define CUCKOO_SPARSE_BUCKETS 49152
 #define CUCKOO_REACH 256
 #define CUCKOO_SECOND 0x100
 #define CUCKOO_HASH_SHIFT 9
@@ -56,17 +57,29 @@ static __always_inline __u64 cuckoo_slot_tag(enum cuckoo_width width, const void
 	return tag & (__u64)((__s64)mismatch >> 63);
 }
 
+static __always_inline __u64 cuckoo_bucket_tag(enum cuckoo_width width, const char *bucket,
+					       __u64 check, __u64 high)
+{
+	return cuckoo_slot_tag(width, bucket, check, high) |
+	       cuckoo_slot_tag(width, bucket + width, check, high);
+}
+
+/* A small table is left mostly empty, so that a key is nearly always in its first bucket. */
+static __always_inline bool cuckoo_is_sparse(const struct table *table)
+{
+	return table->count <= CUCKOO_SPARSE_BUCKETS;
+}
+
 static __always_inline __u32 cuckoo_find(const struct image *image, const struct table *table,
 					 enum cuckoo_width width, struct hash hash, __u64 high)
 {
-	const char *first = table_data(image, table), *second;
-	__u64 check = cuckoo_check(width, hash);
+	const char *bucket = table_data(image, table);
+	__u64 check = cuckoo_check(width, hash), tag;
 
-	first += table_index(table, hash.place) * CUCKOO_SLOTS * width;
-	second = first + cuckoo_stride(hash.value) * CUCKOO_SLOTS * width;
-	return (cuckoo_slot_tag(width, first, check, high) |
-		cuckoo_slot_tag(width, first + width, check, high) |
-		cuckoo_slot_tag(width, second, check | CUCKOO_SECOND, high) |
-		cuckoo_slot_tag(width, second + width, check | CUCKOO_SECOND, high)) %
-	       TAG_COUNT;
+	bucket += table_index(table, hash.place) * CUCKOO_SLOTS * width;
+	tag = cuckoo_bucket_tag(width, bucket, check, high);
+	if (likely(cuckoo_is_sparse(table)) && likely(tag))
+		return tag % TAG_COUNT;
+	bucket += cuckoo_stride(hash.value) * CUCKOO_SLOTS * width;
+	return (tag | cuckoo_bucket_tag(width, bucket, check | CUCKOO_SECOND, high)) % TAG_COUNT;
 }

@@ -47,6 +47,8 @@ enum hook {
 
 /* Fixed when a generation's programs load, so the verifier deletes what is off. */
 struct settings {
-	__u8 raw_ip; /* frames have no Ethernet header */
+	__u8 raw_ip;   /* frames have no Ethernet header */
+	__u8 main_tag; /* a drop list that has nearly all the addresses, or TAG_NONE */
+	__u8 main_slot;
 	__u8 list_slots[TAG_COUNT];
 };

@@ -42,8 +42,8 @@ static enum exit_status run(const struct command *command, int argc, char **argv
 	}
 	if (command->traits & NEEDS_ROOT && geteuid())
 		return fail(EXIT_FAILED, "%s needs root; run it with sudo", command->name);
-	/* A change must not stop half way because its SSH session or its reader went away. */
-	if (command->traits & TAKES_FORCE)
+	/* A reader that goes away must not stop a change half way. */
+	if (command->traits & TAKES_OPTIONS)
 		signal(SIGPIPE, SIG_IGN);
 	return command->run(&arguments);
 }

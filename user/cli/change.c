@@ -25,28 +25,36 @@ static int read_lists(struct change *change, enum change_kind kind,
 	return error;
 }
 
-static bool names_alone(const struct list *list, const struct hole *hole)
+/*
+ * `--force` is also how a suspicious list is accepted, which must not cut its user off. So unless
+ * `any_entry` is set, it blocks an SSH client only if a local file names that address alone.
+ */
+static bool force_blocks(const struct snapshot *snapshot, const struct hole *hole, bool any_entry)
 {
-	const struct array *hosts = &list->parts[PART_HOSTS4 + hole->family];
-	struct record_shape shape = host_shape(hole->family);
-	size_t count = records_up_to(hosts, shape, hole->first);
+	struct span client = hole_span(hole), entry;
 
-	return count &&
-	       record_key((char *)hosts->data + (count - 1) * shape.size, shape) == hole->first;
+	array_for_each(list, &snapshot->lists, const struct list) {
+		uint32_t line = list_find_address(list, &client, &entry);
+
+		if (!line || list->info.action != ACTION_DROP ||
+		    !(any_entry || (!list->info.remote && entry.first == entry.last)))
+			continue;
+		warn("warning: %s:%u lists your SSH client %s, and --force does not spare it",
+		     list_name(list), line, span_text(&client).text);
+		return true;
+	}
+	return false;
 }
 
-/*
- * `reload --force` is also how a shrunken list is accepted, which must not cut its user off. So it
- * blocks the SSH client only if a local file names that address alone.
- */
-static bool means_to_block_ssh(const struct snapshot *snapshot, enum change_kind kind)
+static void give_up_ssh_clients(struct snapshot *snapshot, bool any_entry)
 {
-	array_for_each(hole, &snapshot->extras[EXTRA_LIFELINES], const struct hole)
-		array_for_each(list, &snapshot->lists, const struct list)
-			if (hole->reason == SPARE_SSH_CLIENT && list->info.action == ACTION_DROP &&
-			    !list->info.remote && names_alone(list, hole))
-				return true;
-	return kind == CHANGE_LOAD;
+	struct array *lifelines = &snapshot->extras[EXTRA_LIFELINES], kept = {};
+
+	array_for_each(hole, lifelines, const struct hole)
+		if (hole->reason != SPARE_SSH_CLIENT || !force_blocks(snapshot, hole, any_entry))
+			*array_push(&kept, struct hole) = *hole;
+	array_free(lifelines);
+	*lifelines = kept;
 }
 
 int change_prepare(struct change *change, enum change_kind kind, const struct arguments *arguments,
@@ -58,11 +66,11 @@ int change_prepare(struct change *change, enum change_kind kind, const struct ar
 	__cleanup_compiled struct compiled compiled = {};
 	int error = read_lists(change, kind, arguments, previous);
 
-	error = error ?: lifelines_find(lifelines, &previous->snapshot.extras[EXTRA_LIFELINES]);
+	error = error ?: lifelines_find(lifelines, &change->saved_lifelines);
 	if (error)
 		return error;
-	if (arguments->force && means_to_block_ssh(snapshot, kind))
-		lifelines_forget(lifelines, SPARE_SSH_CLIENT);
+	if (arguments->force)
+		give_up_ssh_clients(snapshot, kind == CHANGE_LOAD);
 	record->options = kind == CHANGE_LOAD ?
 				  arguments->options :
 				  arguments_options(arguments, previous->record.options);
@@ -92,8 +100,16 @@ enum exit_status change_apply(struct change *change, struct filter *filter,
 	return result || change->in_part ? EXIT_IN_PART : EXIT_DONE;
 }
 
+void change_inherit_lifelines(struct change *change, const struct state *previous)
+{
+	const struct array *saved = &previous->snapshot.extras[EXTRA_LIFELINES];
+
+	array_append(&change->saved_lifelines, saved->data, saved->bytes);
+}
+
 void change_free(struct change *change)
 {
+	array_free(&change->saved_lifelines);
 	state_free(&change->next);
 	close_fd(&change->image_fd);
 }

@@ -9,8 +9,10 @@
 static int open_previous(struct state *previous, const struct filter *filter,
 			 enum snapshot_checks checks)
 {
-	int error = state_settle(filter) ?: state_open(previous, filter, checks);
+	int error = state_settle(filter);
 
+	if (!error && !filter_is_foreign(filter))
+		error = state_open(previous, filter, checks);
 	return error == -EBADMSG ? 0 : error;
 }
 
@@ -29,6 +31,16 @@ static int check_interfaces(const struct arguments *arguments)
 	return error;
 }
 
+static enum exit_status inherit_lifelines(struct filter *filter, void *change)
+{
+	__cleanup_state struct state previous = {};
+
+	if (open_previous(&previous, filter, CHECK_SUMMARY))
+		return EXIT_FAILED;
+	change_inherit_lifelines(change, &previous);
+	return EXIT_DONE;
+}
+
 static enum exit_status load_one(struct filter *filter, void *change)
 {
 	__cleanup_state struct state previous = {};
@@ -38,7 +50,7 @@ static enum exit_status load_one(struct filter *filter, void *change)
 	return change_apply(change, filter, &previous);
 }
 
-/* The interfaces share one image. The first one's state has the last good copies and lifelines. */
+/* The interfaces share one image. The first one's state has the last good copies. */
 enum exit_status command_load(const struct arguments *arguments)
 {
 	const struct interface_name *first = arguments->interfaces.data;
@@ -55,8 +67,8 @@ enum exit_status command_load(const struct arguments *arguments)
 	if (check_interfaces(arguments))
 		return EXIT_FAILED;
 	lock = state_lock();
-	if (lock < 0 || target_open(&filter, first->text) ||
-	    open_previous(&previous, &filter, CHECK_ALL) ||
+	if (lock < 0 || targets_visit(arguments, inherit_lifelines, &change, &visited) ||
+	    target_open(&filter, first->text) || open_previous(&previous, &filter, CHECK_ALL) ||
 	    change_prepare(&change, CHANGE_LOAD, arguments, &previous))
 		return EXIT_FAILED;
 	return targets_visit(arguments, load_one, &change, &visited);

@@ -25,8 +25,10 @@ static const struct list *list_met(const struct snapshot *snapshot, const struct
 	return snapshot_list(snapshot, hole->list - 1);
 }
 
-static const char *override_hint(const struct hole *hole)
+static const char *override_hint(const struct hole *hole, const struct list *list)
 {
+	if (list->info.action == ACTION_FLAG)
+		return "it is not flagged";
 	if (hole->reason == SPARE_LOCAL_USE)
 		return "--bogons blocks it";
 	if (hole->reason == SPARE_SSH_CLIENT)
@@ -47,7 +49,7 @@ void report_spared(const struct snapshot *snapshot, const struct array *holes)
 		else if (list)
 			say("  spared %s (%s) from %s:%u; %s", span_text(&span).text,
 			    spare_reason_name(hole->reason), list_name(list), hole->line,
-			    override_hint(hole));
+			    override_hint(hole, list));
 	}
 }
 

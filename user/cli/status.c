@@ -37,7 +37,7 @@ static void add_json(const struct filter *filter, const struct state *state,
 {
 	const struct snapshot *snapshot = &state->snapshot;
 	const struct bloom_size *bloom = &state->record.bloom;
-	bool attached = hooks_ifindex(filter);
+	bool attached = hooks_enforcing(filter);
 	json_t *lists = json_array();
 
 	array_for_each(list, &snapshot->lists, const struct list)
@@ -61,7 +61,7 @@ static void print_text(const struct filter *filter, const struct state *state,
 	const struct snapshot *snapshot = &state->snapshot;
 	const struct bloom_size *bloom = &state->record.bloom;
 
-	if (hooks_ifindex(filter))
+	if (hooks_enforcing(filter))
 		say("%s: attached, %s XDP%s", filter->name, mode_name(hooks_mode(filter)),
 		    state->record.options.bogons ? ", --bogons" : "");
 	else
@@ -83,7 +83,7 @@ static void print_text(const struct filter *filter, const struct state *state,
 static int show_status(const struct filter *filter, const struct state *state, json_t *object)
 {
 	struct observation seen = {};
-	int error = hooks_ifindex(filter) ? observe(filter, &seen) : 0;
+	int error = hooks_enforcing(filter) ? observe(filter, &seen) : 0;
 
 	if (error)
 		return error;
@@ -91,7 +91,7 @@ static int show_status(const struct filter *filter, const struct state *state, j
 		add_json(filter, state, &seen, object);
 	else
 		print_text(filter, state, &seen);
-	if (!hooks_ifindex(filter))
+	if (!hooks_enforcing(filter))
 		return fail(-ENODEV,
 			    "the filter on %s has gone; `bloomxdp reload %s` attaches it again",
 			    filter->name, filter->name);

@@ -50,8 +50,14 @@ enum exit_status targets_visit(const struct arguments *arguments, target_fn visi
 
 int target_state(struct state *state, const struct filter *filter, enum snapshot_checks checks)
 {
-	int error = state_open(state, filter, checks);
+	int error;
 
+	if (filter_is_foreign(filter))
+		return fail(
+			-EEXIST,
+			"the filter of %s was for another network namespace; run `bloomxdp unload %s` or `bloomxdp load %s LIST`",
+			filter->name, filter->name, filter->name);
+	error = state_open(state, filter, checks);
 	if (error || state->record.generation)
 		return error;
 	return fail(-ENOENT, "%s %s; run `bloomxdp load %s LIST`", filter->name,

@@ -38,15 +38,21 @@ static int add_kind(struct array *lifelines, enum spare_reason reason,
 	};
 	__cleanup_array struct array found = {};
 	int error = finders[reason](&found);
+	bool has[FAMILY_COUNT] = {};
 
 	array_for_each(address, &found, const struct span) {
 		struct hole hole = hole_of_span(address, reason);
 
 		hole.on_link = reason != SPARE_SSH_CLIENT && is_on_link(interfaces, address);
 		add_once(lifelines, &hole);
+		has[address->family] = true;
 	}
+	/* One family's gateway or resolver can be late, but a new SSH client replaces any old one.
+	 */
+	if (reason == SPARE_SSH_CLIENT && found.bytes)
+		return error;
 	array_for_each(hole, saved, const struct hole)
-		if (!found.bytes && hole->reason == reason)
+		if (!has[hole->family] && hole->reason == reason)
 			add_once(lifelines, hole);
 	return error;
 }
@@ -62,15 +68,4 @@ int lifelines_find(struct array *lifelines, const struct array *saved)
 		error = add_kind(lifelines, reason, interfaces, saved);
 	freeifaddrs(interfaces);
 	return error;
-}
-
-void lifelines_forget(struct array *lifelines, enum spare_reason reason)
-{
-	struct array kept = {};
-
-	array_for_each(hole, lifelines, const struct hole)
-		if (hole->reason != reason)
-			*array_push(&kept, struct hole) = *hole;
-	array_free(lifelines);
-	*lifelines = kept;
 }

@@ -6,6 +6,3 @@
 
 /* An array of struct hole. Where no lifeline of a kind is found, those in `saved` stand in. */
 int lifelines_find(struct array *lifelines, const struct array *saved);
-
-/* Removes those of one kind. */
-void lifelines_forget(struct array *lifelines, enum spare_reason reason);

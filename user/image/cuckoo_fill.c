@@ -3,6 +3,7 @@
 
 #include "bloom.h"
 
+#define SPARSE_BUCKETS_A_KEY 3
 #define BATCH 1024
 #define MAX_QUEUED 65536
 #define PREFETCH_AHEAD 16
@@ -20,6 +21,7 @@ struct filler {
 	char *buckets;
 	struct array queue; /* of struct homeless */
 	uint64_t coin;
+	size_t first_until; /* how full a first bucket gets before an emptier second one wins */
 };
 
 static __always_inline char *bucket_of(const struct filler *filler, enum cuckoo_width width,
@@ -70,7 +72,7 @@ static __always_inline void place_round(struct filler *filler, enum cuckoo_width
 		struct homeless key = queue[at];
 		size_t used[2] = { slots_used(bucket_of(filler, width, &key, false), width),
 				   slots_used(bucket_of(filler, width, &key, true), width) };
-		bool second = used[1] < used[0];
+		bool second = used[1] < used[0] && used[0] >= filler->first_until;
 
 		__builtin_prefetch(bucket_of(filler, width, ahead, false), 1);
 		__builtin_prefetch(bucket_of(filler, width, ahead, true), 1);
@@ -117,10 +119,17 @@ static bool is_jammed(const struct filler *filler)
 	return array_count(&filler->queue, struct homeless) > MAX_QUEUED;
 }
 
+static size_t buckets_for(const struct cuckoo_job *job)
+{
+	size_t sparse = MAX(job->count * SPARSE_BUCKETS_A_KEY, CUCKOO_MIN_BUCKETS);
+	size_t dense = job->count * 100 / job->load_percent / CUCKOO_SLOTS;
+
+	return sparse <= CUCKOO_SPARSE_BUCKETS ? sparse : MAX(dense, CUCKOO_SPARSE_BUCKETS + 1);
+}
+
 bool cuckoo_fill(struct builder *builder, const struct cuckoo_job *job)
 {
-	size_t buckets =
-		MAX(job->count * 100 / job->load_percent / CUCKOO_SLOTS, CUCKOO_MIN_BUCKETS);
+	size_t buckets = buckets_for(job);
 	struct filler filler = {};
 	bool placed;
 
@@ -128,6 +137,7 @@ bool cuckoo_fill(struct builder *builder, const struct cuckoo_job *job)
 				       (buckets + CUCKOO_REACH) * CUCKOO_SLOTS * job->width);
 	if (!filler.buckets)
 		return false;
+	filler.first_until = cuckoo_is_sparse(job->table) ? CUCKOO_SLOTS : 0;
 	for (size_t start = 0; start < job->count && !is_jammed(&filler); start += BATCH) {
 		queue_batch(&filler, builder->image, job, start);
 		place_queue(&filler, job->width);

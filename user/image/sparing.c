@@ -88,6 +88,16 @@ static bool any_hole_spares(const struct array *holes, const struct list *list,
 	return false;
 }
 
+static bool is_allowed(const struct snapshot *snapshot, const struct span *address)
+{
+	struct span entry;
+
+	array_for_each(list, &snapshot->lists, const struct list)
+		if (list->info.action == ACTION_ALLOW && list_find_address(list, address, &entry))
+			return true;
+	return false;
+}
+
 static void note_entry(struct hole *hole, size_t index, uint32_t line, bool overruled)
 {
 	if (hole->list && (hole->overruled || !overruled))
@@ -109,7 +119,7 @@ void holes_clip(struct array *holes, const struct snapshot *snapshot, size_t ind
 			continue;
 		if (!hole_spares(hole, list, &entry)) {
 			if (hole->on_link && list->info.action == ACTION_DROP &&
-			    !any_hole_spares(holes, list, &entry))
+			    !any_hole_spares(holes, list, &entry) && !is_allowed(snapshot, &entry))
 				note_entry(hole, index, line, true);
 			continue;
 		}

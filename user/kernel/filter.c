@@ -81,6 +81,18 @@ bool filter_is_foreign(const struct filter *filter)
 	return filter->control.generation && filter->control.netns_cookie != netns_cookie();
 }
 
+bool filter_is_whole(const struct filter *filter)
+{
+	uint32_t slot = DISPATCH_SLOT(HOOK_XDP, filter->control.side), other = slot ^ 1, id;
+
+	for (enum pin pin = 0; pin < PIN_XDP_LINK; pin++)
+		if (filter->fds[pin] < 0)
+			return false;
+	/* As in the stub, a reload may have moved on to the other side since `control` was read. */
+	return !bpf_map_lookup_elem(filter->fds[PIN_DISPATCH], &slot, &id) ||
+	       !bpf_map_lookup_elem(filter->fds[PIN_DISPATCH], &other, &id);
+}
+
 int filter_pin(struct filter *filter, enum pin pin, int fd)
 {
 	__cleanup_free char *path = pin_path(filter, pin);

@@ -34,6 +34,9 @@ void filter_close(struct filter *filter);
 /* Whether the pins belong to an interface of this name in another network namespace. */
 bool filter_is_foreign(const struct filter *filter);
 
+/* Whether every map is pinned and the live side has its program. */
+bool filter_is_whole(const struct filter *filter);
+
 /* Takes `fd` over and pins it. */
 int filter_pin(struct filter *filter, enum pin pin, int fd);
 int filter_unpin(struct filter *filter, enum pin pin);

@@ -21,30 +21,50 @@ const char *mode_name(enum mode mode)
 	return names[mode];
 }
 
-unsigned int hooks_ifindex(const struct filter *filter)
+static struct bpf_link_info link_info(const struct filter *filter)
 {
 	struct bpf_link_info info = {};
 
 	bpf_obj_get_info_by_fd(filter->fds[PIN_XDP_LINK], &info, &(uint32_t){ sizeof(info) });
-	return info.xdp.ifindex;
+	return info;
+}
+
+unsigned int hooks_ifindex(const struct filter *filter)
+{
+	return link_info(filter).xdp.ifindex;
+}
+
+/* A link follows its interface through a rename, and into another namespace. */
+static bool is_linked_to(const struct filter *filter, unsigned int index)
+{
+	LIBBPF_OPTS(bpf_xdp_query_opts, attached);
+	struct bpf_link_info link = link_info(filter);
+
+	return index && link.xdp.ifindex == index && !bpf_xdp_query((int)index, 0, &attached) &&
+	       (attached.drv_prog_id == link.prog_id || attached.skb_prog_id == link.prog_id);
+}
+
+bool hooks_enforcing(const struct filter *filter)
+{
+	return filter_is_whole(filter) && is_linked_to(filter, if_nametoindex(filter->name));
 }
 
 int interface_find(const struct filter *filter, struct interface *interface)
 {
 	__cleanup_fd int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-	unsigned int attached = hooks_ifindex(filter), named = if_nametoindex(filter->name);
 	struct ifreq request = {};
 
-	interface->index = attached ?: named;
+	interface->index = if_nametoindex(filter->name);
+	if (hooks_ifindex(filter) && !is_linked_to(filter, interface->index))
+		return fail(
+			-EEXIST,
+			"the %s that is filtered has been renamed or moved; run `bloomxdp unload %s`, then load again",
+			filter->name, filter->name);
 	if (!interface->index)
 		return fail(-ENODEV, "no interface named %s; `ip link` lists them", filter->name);
-	if (!if_indextoname(interface->index, request.ifr_name) ||
-	    ioctl(fd, SIOCGIFHWADDR, &request))
+	memcpy(request.ifr_name, filter->name, sizeof(filter->name));
+	if (ioctl(fd, SIOCGIFHWADDR, &request))
 		return fail_errno("cannot inspect %s", filter->name);
-	if (named && named != interface->index)
-		return fail(-EEXIST,
-			    "the %s that was filtered is now %s; run `bloomxdp unload %s` first",
-			    filter->name, request.ifr_name, filter->name);
 	interface->raw_ip = request.ifr_hwaddr.sa_family != ARPHRD_ETHER &&
 			    request.ifr_hwaddr.sa_family != ARPHRD_LOOPBACK;
 	return 0;
@@ -60,7 +80,7 @@ enum mode hooks_mode(const struct filter *filter)
 
 bool hooks_need_attaching(const struct filter *filter, enum mode mode)
 {
-	return !hooks_ifindex(filter) || (mode != MODE_AUTO && mode != hooks_mode(filter));
+	return !hooks_enforcing(filter) || (mode != MODE_AUTO && mode != hooks_mode(filter));
 }
 
 static int link_create(const struct interface *interface, enum mode mode, int stub_fd)

@@ -19,11 +19,14 @@ struct interface {
 	bool raw_ip;
 };
 
-/* The interface that the filter is attached to, or else the one that has its name. */
+/* The interface that has the filter's name. */
 int interface_find(const struct filter *filter, struct interface *interface);
 
 /* Where the kernel has the filter attached, or 0. The index is one of the filter's namespace. */
 unsigned int hooks_ifindex(const struct filter *filter);
+
+/* Whether a whole filter runs on the interface that now has its name. */
+bool hooks_enforcing(const struct filter *filter);
 
 /* The mode that the kernel reports for an attached filter. */
 enum mode hooks_mode(const struct filter *filter);

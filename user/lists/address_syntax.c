@@ -41,8 +41,7 @@ static const char *scan_ipv6(const char *text, struct span *span)
 	if (inet_pton(AF_INET6, copy, &address) != 1)
 		return NULL;
 	/* Logs of dual-stack servers write IPv4 peers as ::ffff:192.0.2.1. */
-	*span = span_of_bytes(IPV6, &address,
-			      text[length] != '/' || !strncmp(text + length, "/128", 4));
+	*span = span_of_bytes(IPV6, &address, text[length] != '/');
 	return text + length;
 }
 
@@ -75,6 +74,11 @@ static const char *scan_prefix(const char *text, bool written_as_ipv6, struct sp
 		*problem = written_as_ipv6 ? "prefix too long; IPv6 takes 0 to 128" :
 					     "prefix too long; IPv4 takes 0 to 32";
 	}
+	/* A network written as ::ffff:192.0.2.0/120. Bogon lists have wider ones, and mean IPv6. */
+	if (span->family == IPV6 && length >= 112 && span->first >> 32 == 0xffff) {
+		*span = (struct span){ .first = (uint32_t)span->first, .family = IPV4 };
+		length -= 96;
+	}
 	*span = span_of_prefix(span->family, span->first,
 			       MIN((int)length, family_bits(span->family)));
 	return *problem ? NULL : end;
@@ -86,7 +90,10 @@ static const char *scan_range_end(const char *text, const char *first_end, struc
 	struct span last;
 	const char *end = scan_address(text, &last);
 
-	if (!end && !is_digit(*text))
+	/* "192.0.2.1 - 5 attempts" is a remark, but "192.0.2.1-5" and "192.0.2.1 - 192.0.2" are
+	 * not. */
+	if (!end &&
+	    (!is_digit(*text) || (*first_end != '-' && text[strspn(text, "0123456789")] == ' ')))
 		return first_end;
 	if (!end)
 		*problem = "a range needs a whole address at each end";
@@ -106,8 +113,11 @@ const char *scan_span(const char *text, struct span *span, const char **problem)
 	*problem = NULL;
 	if (!end || !*end)
 		return end;
-	if (*end == '/')
-		return scan_prefix(end + 1, memchr(text, ':', end - text), span, problem);
 	next = skip_blanks(end);
+	if (*end == '/' || (*next == '/' && is_digit(*skip_blanks(next + 1))))
+		return scan_prefix(skip_blanks(next + 1), memchr(text, ':', end - text), span,
+				   problem);
+	if (span->family == IPV4 && !strncmp(next, "255.", 4) && next > end)
+		return scan_prefix(next, false, span, problem);
 	return *next == '-' ? scan_range_end(skip_blanks(next + 1), end, span, problem) : end;
 }

@@ -48,6 +48,9 @@ int sources_add(struct array *sources, enum action action, bool is_snapshot, con
 		return fail(-ENAMETOOLONG, "%.60s...: name longer than %d bytes", argument,
 			    PATH_MAX);
 	source.is_stream = is_stream(location);
+	array_for_each(other, sources, const struct source)
+		if (source.is_stream && !strcmp(other->location, location))
+			return fail(-EINVAL, "%s can be read only once; name it once", argument);
 	*array_push(sources, struct source) = source;
 	return 0;
 }

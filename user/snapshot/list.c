@@ -67,6 +67,30 @@ void list_finish(struct list *list)
 	}
 }
 
+uint32_t list_find_address(const struct list *list, const struct span *address, struct span *entry)
+{
+	const struct array *hosts = &list->parts[PART_HOSTS4 + address->family];
+	const struct array *ranges = &list->parts[PART_RANGES4 + address->family];
+	struct record_shape shape = host_shape(address->family);
+	size_t count = records_up_to(hosts, shape, address->first);
+	const char *host = count ? (const char *)hosts->data + (count - 1) * shape.size : NULL;
+
+	*entry = *address;
+	if (host && record_key(host, shape) == address->first)
+		return host_line(host, address->family);
+	count = records_up_to(ranges, RECORD_SHAPE(struct range, first), address->first);
+	while (count) {
+		const struct range *range = (const struct range *)ranges->data + count - 1;
+
+		if (range->last >= address->first) {
+			*entry = (struct span){ range->first, range->last, address->family };
+			return range->line;
+		}
+		count = range->outer < count - 1 ? range->outer + 1 : 0;
+	}
+	return 0;
+}
+
 static bool ranges_are_sound(const struct array *ranges, enum family family)
 {
 	uint32_t index = 0;

@@ -111,6 +111,9 @@ void list_finish(struct list *list);
 /* Whether the entries are as list_finish() leaves them. */
 bool list_is_sound(const struct list *list);
 
+/* The entry that covers a single address, the narrowest if several do. Returns its line, or 0. */
+uint32_t list_find_address(const struct list *list, const struct span *address, struct span *entry);
+
 /* A list that shares `list`'s memory and must not outlive it. */
 struct list list_borrow(const struct list *list);
 void list_free(struct list *list);

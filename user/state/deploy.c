@@ -2,6 +2,7 @@
 #include "state/deploy.h"
 
 #include <bpf/bpf.h>
+#include <signal.h>
 #include <sys/random.h>
 #include <time.h>
 
@@ -70,9 +71,18 @@ static struct settings settings_for(const struct state *next, const struct inter
 {
 	struct tag_order order = tag_order_of(&next->snapshot);
 	struct settings settings = { .raw_ip = interface->raw_ip };
+	uint64_t addresses = 0;
 
-	for (uint32_t tag = 1; tag <= order.count; tag++)
+	array_for_each(list, &next->snapshot.lists, const struct list)
+		addresses += list->info.addresses;
+	for (uint32_t tag = 1; tag <= order.count; tag++) {
+		const struct list *list = snapshot_list(&next->snapshot, order.list_of_tag[tag]);
+
 		settings.list_slots[tag] = next->record.slots[order.list_of_tag[tag]];
+		if (list->info.action == ACTION_DROP && list->info.addresses * 10 > addresses * 9)
+			settings.main_tag = tag;
+	}
+	settings.main_slot = settings.list_slots[settings.main_tag];
 	return settings;
 }
 
@@ -99,8 +109,8 @@ static int switch_over(struct filter *filter, struct state *next, const struct s
 		       int image_fd)
 {
 	enum mode mode = next->record.options.mode;
-	bool attached = hooks_ifindex(filter), attach = hooks_need_attaching(filter, mode);
-	bool fresh_counters = !filter->control.generation;
+	bool attached = hooks_enforcing(filter), attach = hooks_need_attaching(filter, mode);
+	bool fresh_counters = !filter->control.generation || filter->fds[PIN_LIST_HITS] < 0;
 	__cleanup_fd int program = -1, stub = -1;
 	struct interface interface;
 	struct settings settings;
@@ -149,8 +159,9 @@ static int tidy_up(const struct filter *filter, const struct slot_plan *plan)
 
 int deploy(struct filter *filter, struct state *next, const struct state *previous, int image_fd)
 {
-	bool existed = filter->control.generation;
+	bool existed = filter->control.generation || hooks_ifindex(filter);
 	struct slot_plan plan = {};
+	sigset_t all, usual;
 	int error;
 
 	/* Random, so that state from before a reboot never passes for a running generation. */
@@ -159,7 +170,11 @@ int deploy(struct filter *filter, struct state *next, const struct state *previo
 	next->record.generation |= 1;
 	next->record.time = time(NULL);
 	plan_slots(&plan, next, previous);
+	/* A change of mode detaches for a moment, and can itself hang up the SSH session. */
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, &usual);
 	error = switch_over(filter, next, &plan, image_fd);
+	sigprocmask(SIG_SETMASK, &usual, NULL);
 	if (!error)
 		return tidy_up(filter, &plan) ? 1 : 0;
 	if (existed)

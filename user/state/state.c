@@ -37,6 +37,8 @@ int state_lock(void)
 	if (mkdir(state_root(), 0700) && errno != EEXIST)
 		return fail_errno("cannot make %s", state_root());
 	fd = open_root();
+	if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) && isatty(STDERR_FILENO))
+		warn("waiting for another bloomxdp command to finish");
 	if (fd < 0 || flock(fd, LOCK_EX))
 		return fail_errno("cannot lock %s", state_root());
 	return take_fd(&fd);
