@@ -6,6 +6,7 @@
 
 /* Four is within a tenth of the best rate at the prefilter's size, and each one costs time. */
 #define BLOOM_HASHES 4
+#define BLOOM_MAX_HASHES 10
 
 /* Six bits at a time, from the bottom, give the key's bit positions. */
 static __always_inline __u64 bloom_positions(struct hash hash, __u32 hashes)
@@ -21,7 +22,7 @@ static __always_inline bool bloom_test(const struct image *image, const struct t
 
 	word = words[table_index(bloom, hash.place)];
 #pragma GCC unroll 10
-	for (__u32 nth = 0; nth < hashes; nth++, positions >>= 6) {
+	for (__u32 nth = 0; nth < BLOOM_MAX_HASHES && nth < hashes; nth++, positions >>= 6) {
 		opaque(positions);
 		all &= shift_right_mod64(word, positions);
 	}

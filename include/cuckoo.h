@@ -18,9 +18,10 @@
 #define CUCKOO_SECOND 0x100
 #define CUCKOO_HASH_SHIFT 9
 
-/* The values are bytes a slot. A wide slot is a 64-bit one followed by 64 bits of key. */
+/* The values are bytes a slot. The larger slots have 64 bits as above, then more of the key. */
 enum cuckoo_width {
 	CUCKOO_32 = 4,
+	CUCKOO_NAME = 12,
 	CUCKOO_WIDE = 16,
 };
 

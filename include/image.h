@@ -15,6 +15,8 @@
 
 /* A tag names the list that matched. Tags count from 1, the strongest list first. */
 #define TAG_NONE 0
+#define TAG_APPROXIMATE 254 /* a hit in the approximate filter, which names no list */
+#define TAG_SPARED 255	    /* keeps the approximate filter off an address */
 #define TAG_COUNT 256
 
 /* Strongest first. */
@@ -66,6 +68,13 @@ struct image {
 	struct table hosts6;
 	struct ranges4 ranges4;
 	struct ranges6 ranges6;
+	struct table approximate;
+	__u64 approximate_hashes;
+	__u64 name_key[2];
+	__u64 label_levels; /* a bit for each number of labels that some entry has */
+	__u64 folder_levels;
+	struct table name_bloom;
+	struct table names;
 	__u8 actions[TAG_COUNT];
 };
 
@@ -92,4 +101,9 @@ static __always_inline __u64 table_index(const struct table *table, __u32 place)
 static __always_inline enum action image_action(const struct image *image, __u32 tag)
 {
 	return image->actions[tag % TAG_COUNT];
+}
+
+static __always_inline __u32 tag_stronger(__u32 one, __u32 other)
+{
+	return one - 1 < other - 1 ? one : other;
 }

@@ -9,6 +9,20 @@
 #include "cuckoo.h"
 #include "ranges.h"
 
+/* In approximate mode, most dropped single addresses are in one more Bloom filter and nowhere else.
+ */
+static __always_inline __u32 weigh_approximate(const struct image *image, struct hash hash,
+					       __u32 tag)
+{
+	if (likely(!image->approximate_hashes))
+		return tag;
+	if (tag)
+		return tag == TAG_SPARED ? TAG_NONE : tag;
+	return bloom_test(image, &image->approximate, hash, image->approximate_hashes) ?
+		       TAG_APPROXIMATE :
+		       TAG_NONE;
+}
+
 static __always_inline struct match lookup_address4(const struct image *image, __u32 address)
 {
 	struct hash hash = hash_host4(image, address);
@@ -17,7 +31,8 @@ static __always_inline struct match lookup_address4(const struct image *image, _
 	if (match.bloom_hit)
 		match.tag = cuckoo_find(image, &image->hosts4, CUCKOO_32, hash, 0);
 	if (!match.tag)
-		match.tag = ranges4_find(image, &image->ranges4, address);
+		match.tag = weigh_approximate(image, hash,
+					      ranges4_find(image, &image->ranges4, address));
 	return match;
 }
 
@@ -30,6 +45,7 @@ static __always_inline struct match lookup_address6(const struct image *image, _
 	if (match.bloom_hit)
 		match.tag = cuckoo_find(image, &image->hosts6, CUCKOO_WIDE, hash, high);
 	if (!match.tag)
-		match.tag = ranges6_find(image, &image->ranges6, high, low);
+		match.tag = weigh_approximate(image, hash,
+					      ranges6_find(image, &image->ranges6, high, low));
 	return match;
 }

@@ -20,6 +20,7 @@ struct counters {
 };
 
 #define LIST_SLOTS 256
+#define APPROXIMATE_SLOT (LIST_SLOTS - 1)
 
 struct list_hits {
 	__u64 packets;

@@ -47,6 +47,18 @@ static __always_inline __u64 multiply_by_constant(__u64 value, __u64 constant)
 }
 #endif
 
+static __always_inline __u64 load_u64(const void *bytes)
+{
+#ifdef __bpf__
+	return *(const __u64 *)bytes; /* clang would copy byte by byte; the kernel allows this */
+#else
+	__u64 word;
+
+	__builtin_memcpy(&word, bytes, sizeof(word));
+	return word;
+#endif
+}
+
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 

@@ -5,7 +5,8 @@
 #include "cli/commands.h"
 
 #define VERSION "0.1.0"
-#define CHANGES_FILTER (NEEDS_ROOT | TAKES_INTERFACE | TAKES_LISTS | TAKES_OPTIONS | TAKES_FORCE)
+#define CHANGES_FILTER \
+	(NEEDS_ROOT | TAKES_INTERFACE | TAKES_LISTS | TAKES_OPTIONS | TAKES_POLICY | TAKES_FORCE)
 
 static const struct command commands[] = {
 	{ "load", "IFACE[,IFACE...] LIST...", "Attach the filter and enforce the lists",
@@ -19,6 +20,15 @@ static const struct command commands[] = {
 	  NEEDS_ROOT | TAKES_INTERFACE | TAKES_JSON, command_status },
 	{ "stats", "[IFACE]", "Show packets and bytes by verdict and by list",
 	  "sudo bloomxdp stats", NEEDS_ROOT | TAKES_INTERFACE | TAKES_JSON, command_stats },
+	{ "check", "LIST...", "Read lists and report on them, changing nothing",
+	  "bloomxdp check blocklist.txt", TAKES_LISTS | TAKES_JSON | TAKES_POLICY, command_check },
+	{ "why", "QUERY...",
+	  "Explain the verdict on addresses, names or URLs (- reads them from stdin)",
+	  "bloomxdp why --list hosts.txt ads.example.com",
+	  TAKES_QUERIES | TAKES_LISTS | TAKES_POLICY, command_why },
+	{ "build", "LIST... -o FILE", "Write lists as a snapshot for other hosts to load",
+	  "bloomxdp build lists/ -o fleet.snapshot", TAKES_LISTS | TAKES_OUTPUT | TAKES_FORCE,
+	  command_build },
 };
 
 static void print_usage(FILE *stream)

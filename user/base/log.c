@@ -25,6 +25,21 @@ void say(const char *format, ...)
 	va_end(args);
 }
 
+void put_escaped(const char *text, size_t length)
+{
+	__cleanup_free char *escaped = NULL;
+	bool is_plain = true;
+
+	for (size_t at = 0; at < length; at++)
+		is_plain &= text[at] >= ' ' && text[at] <= '~';
+	if (is_plain) {
+		fwrite_unlocked(text, 1, length, stdout);
+		return;
+	}
+	escaped = text_escape(text, length);
+	fputs(escaped, stdout);
+}
+
 void warn(const char *format, ...)
 {
 	va_list args;

@@ -7,6 +7,9 @@
 /* One line on standard output. */
 void say(const char *format, ...) __printf(1, 2);
 
+/* Part of a line on standard output. */
+void put_escaped(const char *text, size_t length);
+
 /* One line on standard error. */
 void warn(const char *format, ...) __printf(1, 2);
 

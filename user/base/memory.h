@@ -55,3 +55,9 @@ static inline void array_append(struct array *array, const void *data, size_t by
 	if (bytes)
 		memcpy(array_extend(array, bytes), data, bytes);
 }
+
+static inline bool array_equal(const struct array *one, const struct array *other)
+{
+	return one->bytes == other->bytes &&
+	       (!one->bytes || !memcmp(one->data, other->data, one->bytes));
+}

@@ -108,6 +108,8 @@ void sort_records(struct array *records, struct record_shape shape)
 	 */
 	if (shape.size == 8 && shape.key_size == 4)
 		sort_shaped(records, (struct record_shape){ 8, 4 });
+	else if (shape.size == 16 && shape.key_size == 4)
+		sort_shaped(records, (struct record_shape){ 16, 4 });
 	else if (shape.size == 24 && shape.key_size == 16)
 		sort_shaped(records, (struct record_shape){ 24, 16 });
 	else

@@ -70,3 +70,14 @@ struct short_text text_time(int64_t unix_seconds)
 		strftime(result.text, sizeof(result.text), "%FT%TZ", &fields);
 	return result;
 }
+
+bool is_one_of(const char *word, size_t length, const char *words)
+{
+	const char *end = words + strlen(words);
+
+	for (const char *at = words + 1;
+	     length && at < end && (at = memmem(at, end - at, word, length)); at++)
+		if (at[-1] == ' ' && at[length] == ' ')
+			return !memchr(word, ' ', length);
+	return false;
+}

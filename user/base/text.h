@@ -15,3 +15,18 @@ struct short_text {
 struct short_text text_count(uint64_t count);	   /* 1,234,567 */
 struct short_text text_bytes(uint64_t bytes);	   /* 5.7 MB */
 struct short_text text_time(int64_t unix_seconds); /* 2001-02-03T04:05:06Z */
+
+static inline bool starts_with(const char *text, const char *prefix)
+{
+	return !strncmp(text, prefix, strlen(prefix));
+}
+
+static inline bool ends_with(const char *text, const char *suffix)
+{
+	size_t length = strlen(text);
+
+	return length >= strlen(suffix) && !strcmp(text + length - strlen(suffix), suffix);
+}
+
+/* Whether the word is one of the space-separated `words`, which start and end with a space. */
+bool is_one_of(const char *word, size_t length, const char *words);

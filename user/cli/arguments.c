@@ -7,15 +7,23 @@
 #include "lists/source.h"
 
 #define OPERAND 1 /* what getopt_long() returns for one, given a leading '-' */
+#define MIN_RATE 0.000001
+#define MAX_RATE 0.5
 
 enum option_id {
-	OPTION_FLAG = 256,
+	OPTION_HELP = 'h',
+	OPTION_OUTPUT = 'o',
+	OPTION_LIST = 256,
+	OPTION_FLAG,
+	OPTION_SNAPSHOT,
+	OPTION_APPROXIMATE,
+	OPTION_INTERFACE,
+	OPTION_RESOLVE,
 	OPTION_ALLOW,
 	OPTION_MODE,
 	OPTION_BOGONS,
 	OPTION_FORCE,
 	OPTION_JSON,
-	OPTION_HELP,
 };
 
 static const struct known_option {
@@ -25,12 +33,19 @@ static const struct known_option {
 	const char *value;
 	const char *help;
 } known_options[] = {
+	{ OPTION_LIST, TAKES_QUERIES, "list", "LIST", "ask this drop list, not the loaded filter" },
 	{ OPTION_FLAG, TAKES_LISTS, "flag", "LIST", "count matches, but pass them" },
 	{ OPTION_ALLOW, TAKES_LISTS, "allow", "LIST", "pass matches, whatever other lists say" },
+	{ OPTION_SNAPSHOT, TAKES_LISTS, "snapshot", "FILE|URL", "add the lists of a snapshot" },
+	{ OPTION_INTERFACE, TAKES_QUERIES, "iface", "IFACE", "ask this interface's filter" },
+	{ OPTION_RESOLVE, TAKES_QUERIES, "resolve", NULL, "judge a name's addresses too" },
+	{ OPTION_OUTPUT, TAKES_OUTPUT, "output", "FILE", "the snapshot to write; also -o" },
+	{ OPTION_APPROXIMATE, TAKES_POLICY, "approximate", "RATE",
+	  "use less memory, and drop this share of unlisted sources" },
 	{ OPTION_MODE, TAKES_OPTIONS, "mode", "MODE", "auto (the default), native or generic" },
-	{ OPTION_BOGONS, TAKES_OPTIONS, "bogons", NULL,
-	  "enforce entries for local-use blocks too" },
-	{ OPTION_FORCE, TAKES_FORCE, "force", NULL, "block your own SSH client if it is listed" },
+	{ OPTION_BOGONS, TAKES_POLICY, "bogons", NULL, "enforce entries for local-use blocks too" },
+	{ OPTION_FORCE, TAKES_FORCE, "force", NULL,
+	  "accept a suspicious update, or block your SSH client" },
 	{ OPTION_JSON, TAKES_JSON, "json", NULL, "print JSON" },
 	{ OPTION_HELP, 0, "help", NULL, "show this text" },
 };
@@ -66,7 +81,7 @@ static int add_interfaces(struct arguments *arguments, const char *list)
 			return fail(
 				-ENODEV,
 				"no interface can be named \"%s\"; give one that `ip link` lists, before the lists",
-				word);
+				is_url(list) ? "http://..." : word);
 		memcpy(name.text, word, strlen(word));
 		array_for_each(other, &arguments->interfaces, const struct interface_name)
 			known |= !strcmp(other->text, name.text);
@@ -80,6 +95,10 @@ static int add_operand(struct arguments *arguments, const struct command *comman
 {
 	if (command->traits & TAKES_INTERFACE && !arguments->interfaces.bytes)
 		return add_interfaces(arguments, text);
+	if (command->traits & TAKES_QUERIES) {
+		*array_push(&arguments->words, const char *) = text;
+		return 0;
+	}
 	if (command->traits & TAKES_LISTS)
 		return sources_add(&arguments->sources, ACTION_DROP, false, text);
 	return fail(-EINVAL, "unexpected \"%s\"; usage: bloomxdp %s %s", text, command->name,
@@ -98,6 +117,19 @@ static int set_mode(struct arguments *arguments, const char *text)
 	return fail(-EINVAL, "unknown mode \"%s\"; use auto, native or generic", text);
 }
 
+static int set_approximate(struct arguments *arguments, const char *text)
+{
+	char *end;
+	double rate = strtod(text, &end);
+
+	if (*end || !(rate >= MIN_RATE && rate <= MAX_RATE))
+		return fail(-EINVAL,
+			    "--approximate takes a rate from %f to %g, such as 0.001, not \"%s\"",
+			    MIN_RATE, MAX_RATE, text);
+	arguments->options.approximate = rate;
+	return 0;
+}
+
 static int set_option(struct arguments *arguments, enum option_id id, const char *value)
 {
 	switch (id) {
@@ -105,6 +137,20 @@ static int set_option(struct arguments *arguments, enum option_id id, const char
 		return sources_add(&arguments->sources, ACTION_FLAG, false, value);
 	case OPTION_ALLOW:
 		return sources_add(&arguments->sources, ACTION_ALLOW, false, value);
+	case OPTION_LIST:
+		return sources_add(&arguments->sources, ACTION_DROP, false, value);
+	case OPTION_SNAPSHOT:
+		return sources_add(&arguments->sources, ACTION_DROP, true, value);
+	case OPTION_INTERFACE:
+		return add_interfaces(arguments, value);
+	case OPTION_APPROXIMATE:
+		return set_approximate(arguments, value);
+	case OPTION_RESOLVE:
+		arguments->resolve = true;
+		break;
+	case OPTION_OUTPUT:
+		arguments->output = value;
+		break;
 	case OPTION_MODE:
 		return set_mode(arguments, value);
 	case OPTION_BOGONS:
@@ -127,6 +173,7 @@ int arguments_parse(struct arguments *arguments, const struct command *command, 
 		    char **argv)
 {
 	struct option table[ARRAY_SIZE(known_options) + 1] = {}, *next = table;
+	const char *letters = command->traits & TAKES_OUTPUT ? "-:ho:" : "-:h";
 	int error = 0, id;
 
 	for (size_t at = 0; at < ARRAY_SIZE(known_options); at++)
@@ -134,7 +181,7 @@ int arguments_parse(struct arguments *arguments, const struct command *command, 
 			*next++ =
 				(struct option){ known_options[at].name, !!known_options[at].value,
 						 NULL, known_options[at].id };
-	while (!error && (id = getopt_long(argc, argv, "-:h", table, NULL)) != -1) {
+	while (!error && (id = getopt_long(argc, argv, letters, table, NULL)) != -1) {
 		if (id == OPERAND)
 			error = add_operand(arguments, command, optarg);
 		else if (id == ':')
@@ -143,7 +190,7 @@ int arguments_parse(struct arguments *arguments, const struct command *command, 
 			error = fail(-EINVAL, "unknown option \"%s\"; see `bloomxdp %s --help`",
 				     argv[optind - 1], command->name);
 		else
-			error = set_option(arguments, id == 'h' ? OPTION_HELP : id, optarg);
+			error = set_option(arguments, id, optarg);
 	}
 	while (!error && optind < argc)
 		error = add_operand(arguments, command, argv[optind++]);
@@ -154,12 +201,15 @@ void arguments_free(struct arguments *arguments)
 {
 	array_free(&arguments->interfaces);
 	array_free(&arguments->sources);
+	array_free(&arguments->words);
 }
 
 struct options arguments_options(const struct arguments *arguments, struct options remembered)
 {
 	if (arguments->has_mode)
 		remembered.mode = arguments->options.mode;
+	if (arguments->options.approximate > 0)
+		remembered.approximate = arguments->options.approximate;
 	remembered.bogons |= arguments->options.bogons;
 	return remembered;
 }

@@ -18,14 +18,20 @@ enum {
 	TAKES_OPTIONS = 1 << 2, /* those that a filter remembers */
 	TAKES_FORCE = 1 << 3,
 	TAKES_JSON = 1 << 4,
-	NEEDS_ROOT = 1 << 5,
+	TAKES_POLICY = 1 << 5,	/* the remembered options that change verdicts */
+	TAKES_QUERIES = 1 << 6, /* as its operands */
+	TAKES_OUTPUT = 1 << 7,
+	NEEDS_ROOT = 1 << 8,
 };
 
 struct arguments {
 	struct array interfaces; /* of struct interface_name */
 	struct array sources;	 /* of struct source */
+	struct array words;	 /* of const char *: other operands */
+	const char *output;
 	struct options options;
 	bool has_mode;
+	bool resolve;
 	bool force;
 	bool json;
 	bool help;

@@ -2,11 +2,11 @@
 #include "cli/change.h"
 
 #include "base/log.h"
+#include "cli/judging.h"
 #include "cli/report.h"
 #include "host/lifelines.h"
 #include "kernel/bpffs.h"
 #include "kernel/image_map.h"
-#include "lists/gather.h"
 #include "state/deploy.h"
 
 static int read_lists(struct change *change, enum change_kind kind,
@@ -16,10 +16,12 @@ static int read_lists(struct change *change, enum change_kind kind,
 	struct array *sources = &snapshot->extras[EXTRA_SOURCES];
 	int error;
 
+	change->gathering = (struct gathering){ snapshot, &previous->snapshot, arguments->force,
+						.blame = blame_own_filter };
 	array_append(sources, arguments->sources.data, arguments->sources.bytes);
 	if (kind == CHANGE_RELOAD)
 		sources_keep_other_kinds(sources, &previous->snapshot.extras[EXTRA_SOURCES]);
-	error = lists_gather(snapshot, sources, &previous->snapshot);
+	error = lists_gather(&change->gathering, sources);
 	array_for_each(source, sources, struct source)
 		source->is_fresh = false;
 	return error;
@@ -70,34 +72,53 @@ int change_prepare(struct change *change, enum change_kind kind, const struct ar
 	if (error)
 		return error;
 	if (arguments->force)
-		give_up_ssh_clients(snapshot, kind == CHANGE_LOAD);
+		give_up_ssh_clients(snapshot,
+				    kind == CHANGE_LOAD && !change->gathering.overrode_guard);
 	record->options = kind == CHANGE_LOAD ?
 				  arguments->options :
 				  arguments_options(arguments, previous->record.options);
 	snapshot->extras[EXTRA_SPARED] = holes_make(lifelines, record->options.bogons);
-	error = image_compile(&compiled, snapshot, &snapshot->extras[EXTRA_SPARED]) ?:
-										      bpffs_prepare();
+	error = image_compile(&compiled, snapshot, &snapshot->extras[EXTRA_SPARED], record->options.approximate) ?:
+			bpffs_prepare();
 	if (error)
 		return error;
-	record->bloom = compiled.bloom;
+	record->blooms = compiled.blooms;
 	change->image_fd = image_map_create(compiled.builder.image, compiled.builder.bytes);
 	return MIN(change->image_fd, 0);
+}
+
+static bool changes_nothing(const struct state *next, const struct filter *filter,
+			    const struct state *previous)
+{
+	const struct array *extras = next->snapshot.extras, *before = previous->snapshot.extras;
+
+	return hooks_enforcing(filter) &&
+	       snapshot_same_entries(&next->snapshot, &previous->snapshot) &&
+	       !memcmp(&next->record.options, &previous->record.options, sizeof(struct options)) &&
+	       array_equal(&extras[EXTRA_SPARED], &before[EXTRA_SPARED]);
 }
 
 enum exit_status change_apply(struct change *change, struct filter *filter,
 			      const struct state *previous)
 {
 	const struct snapshot *snapshot = &change->next.snapshot;
-	int result = deploy(filter, &change->next, previous, change->image_fd);
-	uint64_t entries = snapshot_entries(snapshot), lists = snapshot_count(snapshot);
+	bool in_vain =
+		change->gathering.failures && changes_nothing(&change->next, filter, previous);
+	int result = 0;
 
+	/* Lists that were read and are the same still have their time of update saved. */
+	if (!in_vain || change->gathering.successes)
+		result = deploy(filter, &change->next, previous, change->image_fd);
 	if (result < 0)
 		return EXIT_FAILED;
-	say("%s: enforcing %s %s from %lu %s (%s XDP, %s)", filter->name, text_count(entries).text,
-	    plural(entries, "entry", "entries"), lists, plural(lists, "list", "lists"),
+	if (in_vain)
+		return fail(EXIT_FAILED, "%s: nothing changed; still enforcing %s", filter->name,
+			    report_totals(snapshot).text);
+	say("%s: enforcing %s (%s XDP, %s)", filter->name, report_totals(snapshot).text,
 	    mode_name(hooks_mode(filter)), text_bytes(filter_kernel_bytes(filter)).text);
 	report_spared(snapshot, &snapshot->extras[EXTRA_SPARED]);
-	return result || change->in_part ? EXIT_IN_PART : EXIT_DONE;
+	report_cautions(snapshot);
+	return result || change->gathering.failures ? EXIT_IN_PART : EXIT_DONE;
 }
 
 void change_inherit_lifelines(struct change *change, const struct state *previous)

@@ -3,12 +3,13 @@
 #pragma once
 
 #include "cli/arguments.h"
+#include "lists/gather.h"
 
 struct change {
 	struct state next;
 	struct array saved_lifelines;
 	int image_fd;
-	bool in_part; /* some list kept its last good copy */
+	struct gathering gathering;
 };
 
 #define CHANGE_INIT            \

@@ -8,3 +8,6 @@ enum exit_status command_reload(const struct arguments *arguments);
 enum exit_status command_unload(const struct arguments *arguments);
 enum exit_status command_status(const struct arguments *arguments);
 enum exit_status command_stats(const struct arguments *arguments);
+enum exit_status command_check(const struct arguments *arguments);
+enum exit_status command_why(const struct arguments *arguments);
+enum exit_status command_build(const struct arguments *arguments);

@@ -3,21 +3,6 @@
 
 #include "base/log.h"
 
-json_t *json_text(const char *text)
-{
-	__cleanup_free char *escaped = text_escape(text, strlen(text));
-
-	return json_string(text) ?: must(json_string(escaped));
-}
-
-void json_print(json_t *document)
-{
-	json_dumpf(must(document), stdout,
-		   JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));
-	putchar('\n');
-	json_decref(document);
-}
-
 static const struct list *list_met(const struct snapshot *snapshot, const struct hole *hole)
 {
 	if (!hole->list || hole->list > snapshot_count(snapshot))
@@ -53,38 +38,105 @@ void report_spared(const struct snapshot *snapshot, const struct array *holes)
 	}
 }
 
-json_t *report_spared_json(const struct snapshot *snapshot, const struct array *holes)
+void report_spared_json(cJSON *object, const struct snapshot *snapshot, const struct array *holes)
 {
-	json_t *spared = json_array();
+	cJSON *spared = json_add_array(object, "spared");
 
 	array_for_each(hole, holes, const struct hole) {
 		const struct list *list = list_met(snapshot, hole);
 		struct span span = hole_span(hole);
 
-		if (list && !hole->overruled)
-			json_array_append_new(spared, json_pack("{ss ss so sI}", "address",
-								span_text(&span).text, "reason",
-								spare_reason_name(hole->reason),
-								"list", json_text(list_name(list)),
-								"line", (json_int_t)hole->line));
+		if (!list || hole->overruled)
+			continue;
+		object = json_append_object(spared);
+		json_add_text(object, "address", span_text(&span).text);
+		json_add_text(object, "reason", spare_reason_name(hole->reason));
+		json_add_text(object, "list", list_name(list));
+		json_add_count(object, "line", hole->line);
 	}
-	return spared;
 }
 
-json_t *report_list_json(const struct list *list)
+#define COUNT(field, one, many)                                      \
+	{                                                            \
+#field, offsetof(struct list_info, field), one, many \
+	}
+
+static const struct count {
+	const char *key;
+	size_t offset;
+	const char *one;
+	const char *many;
+} counts[] = {
+	COUNT(addresses, "address", "addresses"),
+	COUNT(names, "name", "names"),
+	COUNT(urls, "URL", "URLs"),
+	COUNT(https_urls, "of them HTTPS", "of them HTTPS"),
+	COUNT(exceptions, "exception", "exceptions"),
+	COUNT(skipped, "skipped", "skipped"),
+	COUNT(rejected, "rejected", "rejected"),
+};
+
+static uint64_t count_of(const struct list *list, const struct count *count)
 {
-	return json_pack("{so ss sI sI}", "name", json_text(list_name(list)), "action",
-			 action_name(list->info.action), "addresses",
-			 (json_int_t)list->info.addresses, "rejected",
-			 (json_int_t)list->info.rejected);
+	return *(const uint64_t *)((const char *)&list->info + count->offset);
 }
 
-struct short_text report_list_contents(const struct list *list)
+void report_list(const struct list *list, const char *indent)
 {
+	char text[ARRAY_SIZE(counts) * 48] = "  empty";
+	size_t used = 0;
+
+	for (const struct count *count = counts; count < counts + ARRAY_SIZE(counts); count++) {
+		uint64_t value = count_of(list, count);
+
+		if (value)
+			used += snprintf(text + used, sizeof(text) - used, ", %s %s",
+					 text_count(value).text,
+					 plural(value, count->one, count->many));
+	}
+	say("%s%-5s %s: %s", indent, action_name(list->info.action), list_name(list), text + 2);
+}
+
+cJSON *report_list_json(cJSON *array, const struct list *list)
+{
+	cJSON *object = json_append_object(array);
+
+	json_add_text(object, "name", list_name(list));
+	json_add_text(object, "action", action_name(list->info.action));
+	for (const struct count *count = counts; count < counts + ARRAY_SIZE(counts); count++)
+		json_add_count(object, count->key, count_of(list, count));
+	if (list->parts[PART_SOURCE].bytes)
+		json_add_text(object, "snapshot", list_text(list, PART_SOURCE));
+	return object;
+}
+
+struct short_text report_totals(const struct snapshot *snapshot)
+{
+	uint64_t entries = snapshot_entries(snapshot), lists = snapshot_count(snapshot);
 	struct short_text result;
 
-	snprintf(result.text, sizeof(result.text), "%.26s %s",
-		 text_count(list->info.addresses).text,
-		 plural(list->info.addresses, "address", "addresses"));
+	snprintf(result.text, sizeof(result.text), "%.26s %s from %lu %s", text_count(entries).text,
+		 plural(entries, "entry", "entries"), lists, plural(lists, "list", "lists"));
 	return result;
+}
+
+void report_cautions(const struct snapshot *snapshot)
+{
+	uint64_t hidden = 0, skipped = 0;
+
+	array_for_each(list, &snapshot->lists, const struct list) {
+		hidden += list->info.https_urls;
+		skipped += list->info.skipped;
+		if (!list_entries(list) && (list->info.exceptions || list->info.skipped))
+			warn("warning: %s matches nothing: %s", list_name(list),
+			     list->info.exceptions > list->info.skipped ?
+				     "it has only exceptions, which reach other lists if it is given with --allow" :
+				     "a packet filter can honour none of its rules");
+	}
+	if (skipped)
+		say("  skipped %s %s that a packet filter cannot honour", text_count(skipped).text,
+		    plural(skipped, "rule", "rules"));
+	if (hidden)
+		say("  %s HTTPS %s a path, which encryption hides: enforced on plain HTTP only",
+		    text_count(hidden).text, plural(hidden, "URL has", "URLs have"));
 }

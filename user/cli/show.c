@@ -6,32 +6,33 @@
 
 struct showing {
 	show_fn show;
-	json_t *interfaces;
+	cJSON *interfaces;
 };
 
 static enum exit_status show_one(struct filter *filter, void *context)
 {
 	const struct showing *showing = context;
 	__cleanup_state struct state state = {};
-	json_t *object = NULL;
+	cJSON *object = NULL;
 
 	if (target_state(&state, filter, CHECK_SUMMARY))
 		return EXIT_FAILED;
 	if (showing->interfaces) {
-		object = must(json_pack("{so}", "name", json_text(filter->name)));
-		json_array_append_new(showing->interfaces, object);
+		object = json_append_object(showing->interfaces);
+		json_add_text(object, "name", filter->name);
 	}
 	return showing->show(filter, &state, object) ? EXIT_FAILED : EXIT_DONE;
 }
 
 enum exit_status show_interfaces(const struct arguments *arguments, show_fn show)
 {
-	struct showing showing = { show, arguments->json ? must(json_array()) : NULL };
+	cJSON *document = arguments->json ? must(cJSON_CreateObject()) : NULL;
+	struct showing showing = { show, document ? json_add_array(document, "interfaces") : NULL };
 	size_t visited;
 	enum exit_status status = targets_visit(arguments, show_one, &showing, &visited);
 
-	if (showing.interfaces)
-		json_print(json_pack("{so}", "interfaces", showing.interfaces));
+	if (document)
+		json_print(document);
 	else if (status == EXIT_DONE && !visited)
 		say("no filter is loaded");
 	return status == EXIT_DONE ? EXIT_DONE : EXIT_FAILED;

@@ -6,6 +6,6 @@
 #include "cli/report.h"
 
 /* Adds to `object` or, if that is NULL, prints text. */
-typedef int (*show_fn)(const struct filter *filter, const struct state *state, json_t *object);
+typedef int (*show_fn)(const struct filter *filter, const struct state *state, cJSON *object);
 
 enum exit_status show_interfaces(const struct arguments *arguments, show_fn show);

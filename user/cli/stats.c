@@ -2,6 +2,7 @@
 #include "base/log.h"
 #include "cli/commands.h"
 #include "cli/show.h"
+#include "cli/targets.h"
 #include "kernel/counters.h"
 
 #define FIELD(name)                                    \
@@ -44,36 +45,37 @@ static void print_totals(const struct filter *filter, const struct counters *tot
 	}
 }
 
-static void show_list(const struct list *list, const struct list_hits *hits, json_t *lists)
+static void show_list(const struct list *list, const struct list_hits *hits, cJSON *lists)
 {
-	if (lists)
-		json_array_append_new(lists,
-				      json_pack("{so ss sI sI}", "name", json_text(list_name(list)),
-						"action", action_name(list->info.action), "packets",
-						(json_int_t)hits->packets, "bytes",
-						(json_int_t)hits->bytes));
-	else
+	cJSON *object;
+
+	if (!lists) {
 		say("  %-5s %-18s %15s %10s  %s", action_name(list->info.action), "list",
 		    text_count(hits->packets).text, text_bytes(hits->bytes).text, list_name(list));
+		return;
+	}
+	object = json_append_object(lists);
+	json_add_text(object, "name", list_name(list));
+	json_add_text(object, "action", action_name(list->info.action));
+	json_add_count(object, "packets", hits->packets);
+	json_add_count(object, "bytes", hits->bytes);
 }
 
-static int show_stats(const struct filter *filter, const struct state *state, json_t *object)
+static int show_stats(const struct filter *filter, const struct state *state, cJSON *object)
 {
-	json_t *lists = NULL;
+	cJSON *lists = NULL;
 	struct counters totals;
 	int error;
 
 	if (filter->fds[PIN_COUNTERS] < 0)
-		return fail(-ENODEV, "the filter on %s has gone; see `bloomxdp status`",
-			    filter->name);
+		return target_report_gone(filter);
 	error = counters_read(filter, &totals);
 	if (error)
 		return error;
 	if (object) {
 		for (size_t at = 0; at < ARRAY_SIZE(fields); at++)
-			json_object_set_new(object, fields[at].name,
-					    json_integer((json_int_t)field_value(&totals, at)));
-		json_object_set_new(object, "lists", lists = must(json_array()));
+			json_add_count(object, fields[at].name, field_value(&totals, at));
+		lists = json_add_array(object, "lists");
 	} else {
 		print_totals(filter, &totals);
 	}

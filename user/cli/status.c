@@ -2,7 +2,7 @@
 #include "base/log.h"
 #include "cli/commands.h"
 #include "cli/show.h"
-#include "image/bloom_size.h"
+#include "cli/targets.h"
 #include "kernel/counters.h"
 
 /* The Bloom filter's record since the last reload. */
@@ -27,60 +27,77 @@ static double observed_rate(const struct observation *seen)
 	return seen->unlisted ? (double)seen->false_positives / (double)seen->unlisted : 0;
 }
 
-static double predicted_rate(const struct bloom_size *bloom)
+static cJSON *add_bloom(cJSON *parent, const char *key, const struct bloom_size *bloom)
 {
-	return bloom_predicted_rate(bloom->keys, bloom->words, bloom->hashes);
+	cJSON *object = must(cJSON_AddObjectToObject(parent, key));
+
+	json_add_count(object, "keys", bloom->keys);
+	json_add_count(object, "bits", bloom->words * 64);
+	json_add_count(object, "hashes", bloom->hashes);
+	must(cJSON_AddNumberToObject(object, "predicted_rate", bloom_predicted_rate(bloom)));
+	return object;
 }
 
 static void add_json(const struct filter *filter, const struct state *state,
-		     const struct observation *seen, json_t *object)
+		     const struct observation *seen, cJSON *object)
 {
 	const struct snapshot *snapshot = &state->snapshot;
-	const struct bloom_size *bloom = &state->record.bloom;
+	const struct record *record = &state->record;
 	bool attached = hooks_enforcing(filter);
-	json_t *lists = json_array();
+	cJSON *lists;
 
+	must(cJSON_AddBoolToObject(object, "attached", attached));
+	json_add_text(object, "mode", attached ? mode_name(hooks_mode(filter)) : NULL);
+	must(cJSON_AddBoolToObject(object, "bogons", record->options.bogons));
+	must(cJSON_AddNumberToObject(object, "approximate", record->options.approximate));
+	json_add_count(object, "kernel_bytes", filter_kernel_bytes(filter));
+	json_add_text(object, "last_reload", text_time(record->time).text);
+	must(cJSON_AddNumberToObject(add_bloom(object, "bloom", &record->blooms.addresses),
+				     "observed_rate", observed_rate(seen)));
+	if (record->blooms.names.keys)
+		add_bloom(object, "name_bloom", &record->blooms.names);
+	if (record->blooms.approximate.words)
+		add_bloom(object, "approximate_bloom", &record->blooms.approximate);
+	lists = json_add_array(object, "lists");
 	array_for_each(list, &snapshot->lists, const struct list)
-		json_array_append_new(lists, report_list_json(list));
-	json_object_update_new(
-		object,
-		json_pack("{sb ss? sb sI ss s{sI sI sI sf sf} so so}", "attached", attached, "mode",
-			  attached ? mode_name(hooks_mode(filter)) : NULL, "bogons",
-			  state->record.options.bogons, "kernel_bytes",
-			  (json_int_t)filter_kernel_bytes(filter), "last_reload",
-			  text_time(state->record.time).text, "bloom", "keys",
-			  (json_int_t)bloom->keys, "bits", (json_int_t)bloom->words * 64, "hashes",
-			  (json_int_t)bloom->hashes, "predicted_rate", predicted_rate(bloom),
-			  "observed_rate", observed_rate(seen), "lists", lists, "spared",
-			  report_spared_json(snapshot, &snapshot->extras[EXTRA_SPARED])));
+		json_add_text(report_list_json(lists, list), "updated",
+			      text_time(list->info.updated).text);
+	report_spared_json(object, snapshot, &snapshot->extras[EXTRA_SPARED]);
+}
+
+static void print_bloom(const char *label, const struct bloom_size *bloom, const char *remark)
+{
+	say("  %-14s %s bits, %lu hashes, %s %s; false positives %.3g%% predicted%s", label,
+	    text_count(bloom->words * 64).text, bloom->hashes, text_count(bloom->keys).text,
+	    plural(bloom->keys, "key", "keys"), 100 * bloom_predicted_rate(bloom), remark);
 }
 
 static void print_text(const struct filter *filter, const struct state *state,
 		       const struct observation *seen)
 {
 	const struct snapshot *snapshot = &state->snapshot;
-	const struct bloom_size *bloom = &state->record.bloom;
+	const struct record *record = &state->record;
+	__cleanup_free char *observed =
+		format_string(", %.3g%% observed, none dropped", 100 * observed_rate(seen));
 
 	if (hooks_enforcing(filter))
 		say("%s: attached, %s XDP%s", filter->name, mode_name(hooks_mode(filter)),
-		    state->record.options.bogons ? ", --bogons" : "");
+		    record->options.bogons ? ", --bogons" : "");
 	else
 		say("%s: NOT ATTACHED", filter->name);
-	say("  last reload    %s", text_time(state->record.time).text);
+	say("  last reload    %s", text_time(record->time).text);
 	say("  kernel memory  %s", text_bytes(filter_kernel_bytes(filter)).text);
-	say("  Bloom filter   %s bits and %lu hashes for %s single %s",
-	    text_count(bloom->words * 64).text, bloom->hashes, text_count(bloom->keys).text,
-	    plural(bloom->keys, "address", "addresses"));
-	say("  false positives, all caught by the exact table: %.3g%% predicted, %.3g%% observed in %s packets",
-	    100 * predicted_rate(bloom), 100 * observed_rate(seen),
-	    text_count(seen->unlisted).text);
+	print_bloom("address Bloom", &record->blooms.addresses, observed);
+	if (record->blooms.names.keys)
+		print_bloom("name Bloom", &record->blooms.names, ", none dropped");
+	if (record->blooms.approximate.words)
+		print_bloom("approximate", &record->blooms.approximate, ", all dropped");
 	array_for_each(list, &snapshot->lists, const struct list)
-		say("  %-5s %s: %s", action_name(list->info.action), list_name(list),
-		    report_list_contents(list).text);
+		report_list(list, "  ");
 	report_spared(snapshot, &snapshot->extras[EXTRA_SPARED]);
 }
 
-static int show_status(const struct filter *filter, const struct state *state, json_t *object)
+static int show_status(const struct filter *filter, const struct state *state, cJSON *object)
 {
 	struct observation seen = {};
 	int error = hooks_enforcing(filter) ? observe(filter, &seen) : 0;
@@ -91,11 +108,7 @@ static int show_status(const struct filter *filter, const struct state *state, j
 		add_json(filter, state, &seen, object);
 	else
 		print_text(filter, state, &seen);
-	if (!hooks_enforcing(filter))
-		return fail(-ENODEV,
-			    "the filter on %s has gone; `bloomxdp reload %s` attaches it again",
-			    filter->name, filter->name);
-	return 0;
+	return hooks_enforcing(filter) ? 0 : target_report_gone(filter);
 }
 
 enum exit_status command_status(const struct arguments *arguments)

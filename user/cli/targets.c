@@ -65,3 +65,9 @@ int target_state(struct state *state, const struct filter *filter, enum snapshot
 					    "has no filter",
 		    filter->name);
 }
+
+int target_report_gone(const struct filter *filter)
+{
+	return fail(-ENODEV, "the filter on %s has gone; `bloomxdp reload %s` attaches it again",
+		    filter->name, filter->name);
+}

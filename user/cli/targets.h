@@ -18,3 +18,5 @@ enum exit_status targets_visit(const struct arguments *arguments, target_fn visi
 
 /* Opens the filter's state, and fails if there is none. */
 int target_state(struct state *state, const struct filter *filter, enum snapshot_checks checks);
+
+int target_report_gone(const struct filter *filter);

@@ -2,8 +2,8 @@
 /* The DNS servers that this machine asks, and those that a stub on it forwards to. */
 #include <glob.h>
 
+#include "formats/address_syntax.h"
 #include "host/find.h"
-#include "lists/address_syntax.h"
 
 struct setting {
 	const char *files;
@@ -18,12 +18,6 @@ static const struct setting settings[] = {
 	{ "/etc/{dnsmasq.conf,dnsmasq.d/*.conf,pihole/dnsmasq.conf}", "server" },
 	{ "/etc/unbound/{unbound.conf,unbound.conf.d/*.conf,conf.d/*.conf}", "forward-addr:" },
 };
-
-static bool is_this_machine(const struct span *address)
-{
-	return address->family == IPV4 ? address->first >> 24 == 127 || !address->first :
-					 address->first <= 1;
-}
 
 static bool parse_setting(const char *line, const char *keyword, struct span *address)
 {
@@ -51,8 +45,7 @@ static void read_setting(const struct setting *setting, struct array *found)
 		size_t size = 0;
 
 		while (file && getline(&line, &size, file) > 0)
-			if (parse_setting(line, setting->keyword, &address) &&
-			    !is_this_machine(&address))
+			if (parse_setting(line, setting->keyword, &address) && !is_sink(&address))
 				*array_push(found, struct span) = address;
 	}
 	globfree(&paths);

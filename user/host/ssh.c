@@ -2,8 +2,8 @@
 /* The SSH client behind this command. sudo clears the environment, so ancestors are asked too. */
 #include <glob.h>
 
+#include "formats/address_syntax.h"
 #include "host/find.h"
-#include "lists/address_syntax.h"
 
 #define MAX_ANCESTORS 64
 

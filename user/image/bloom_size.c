@@ -3,6 +3,16 @@
 
 #include <math.h>
 
+#include "bloom.h"
+
+#define PREFILTER_RATE 0.01
+#define PREFILTER_WORST_RATE 0.06
+#define PREFILTER_CACHED_WORDS (1 << 19)
+
+/* A real filter scatters around its prediction, and the more so the fewer words it has. */
+#define RATE_MARGIN 0.85
+#define MIN_PROMISED_WORDS 16384
+
 #define WORD_BITS 64
 #define MAX_KEYS_A_WORD 128
 
@@ -19,7 +29,7 @@ static void set_random_bit(double chance[WORD_BITS + 1])
  * The classic formula treats all words as equally full. Here the keys in a word follow a Poisson
  * distribution, and the crowded words give most of the false positives.
  */
-double bloom_predicted_rate(uint64_t keys, uint64_t words, uint32_t hashes)
+static double predict(uint64_t keys, uint64_t words, uint32_t hashes)
 {
 	double mean = words ? (double)keys / (double)words : 0, share = exp(-mean), rate = 0;
 	double chance[WORD_BITS + 1] = { 1 }, all_hit[WORD_BITS + 1];
@@ -37,19 +47,54 @@ double bloom_predicted_rate(uint64_t keys, uint64_t words, uint32_t hashes)
 	return rate;
 }
 
-uint64_t bloom_words_for(uint64_t keys, uint32_t hashes, double rate)
+static uint64_t words_for(uint64_t keys, uint32_t hashes, double rate)
 {
 	uint64_t too_few = keys / WORD_BITS, enough = too_few + 1;
 
-	for (; bloom_predicted_rate(keys, enough, hashes) > rate; enough *= 2)
+	for (; predict(keys, enough, hashes) > rate; enough *= 2)
 		too_few = enough;
 	while (enough - too_few > 1) {
 		uint64_t middle = too_few + (enough - too_few) / 2;
 
-		if (bloom_predicted_rate(keys, middle, hashes) > rate)
+		if (predict(keys, middle, hashes) > rate)
 			too_few = middle;
 		else
 			enough = middle;
 	}
 	return enough;
+}
+
+double bloom_predicted_rate(const struct bloom_size *size)
+{
+	return predict(size->keys, size->words, MIN(size->hashes, BLOOM_MAX_HASHES));
+}
+
+/*
+ * A false positive costs only an exact lookup, while a filter that falls out of cache slows every
+ * packet. So past 4 MiB the filter gives up accuracy before it grows.
+ */
+struct bloom_size bloom_size_prefilter(uint64_t keys)
+{
+	uint64_t words = words_for(keys, BLOOM_HASHES, PREFILTER_RATE);
+
+	if (words > PREFILTER_CACHED_WORDS) {
+		words = words_for(keys, BLOOM_HASHES, PREFILTER_WORST_RATE);
+		words = MAX(words, PREFILTER_CACHED_WORDS);
+	}
+	return (struct bloom_size){ keys, words, BLOOM_HASHES };
+}
+
+struct bloom_size bloom_size_at_most(uint64_t keys, double rate)
+{
+	struct bloom_size best = { .words = UINT64_MAX };
+
+	/* Each hash takes time on every packet, so it has to earn its place. */
+	for (uint32_t hashes = 2; hashes <= BLOOM_MAX_HASHES; hashes++) {
+		uint64_t words = words_for(keys, hashes, rate * RATE_MARGIN);
+
+		words = MAX(words, MIN_PROMISED_WORDS);
+		if (words + words / 32 < best.words)
+			best = (struct bloom_size){ keys, words, hashes };
+	}
+	return best;
 }

@@ -4,7 +4,17 @@
 
 #include "base/common.h"
 
-double bloom_predicted_rate(uint64_t keys, uint64_t words, uint32_t hashes);
+/* Saved as it is. */
+struct bloom_size {
+	uint64_t keys;
+	uint64_t words;
+	uint64_t hashes;
+};
 
-/* The fewest words whose predicted false-positive rate is at most `rate`. */
-uint64_t bloom_words_for(uint64_t keys, uint32_t hashes, double rate);
+double bloom_predicted_rate(const struct bloom_size *size);
+
+/* For a filter whose hits an exact table confirms. */
+struct bloom_size bloom_size_prefilter(uint64_t keys);
+
+/* The smallest filter whose real false-positive rate stays at or under `rate`. */
+struct bloom_size bloom_size_at_most(uint64_t keys, double rate);

@@ -18,7 +18,8 @@ int builder_start(struct builder *builder)
 		.bytes = roundup(sizeof(*image), CACHE_LINE),
 	};
 	madvise(image, IMAGE_MAX_BYTES, MADV_HUGEPAGE);
-	if (getrandom(image->seeds, sizeof(image->seeds), 0) != sizeof(image->seeds))
+	if (getrandom(image->seeds, sizeof(image->seeds), 0) != sizeof(image->seeds) ||
+	    getrandom(image->name_key, sizeof(image->name_key), 0) != sizeof(image->name_key))
 		return fail_errno("cannot get random hash keys");
 	image->seeds[1] |= 1; /* a multiplier must be odd to be invertible */
 	return 0;

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "image.h"
+#include "image/bloom_size.h"
 
 /* The whole limit is reserved as address space at the start, so pointers into it stay valid. */
 struct builder {
@@ -18,3 +19,9 @@ void builder_free(struct builder *builder);
 
 /* Places a table of `count` elements in `bytes` zeroed bytes. NULL once the image is too large. */
 void *builder_table(struct builder *builder, struct table *table, size_t count, size_t bytes);
+
+static inline bool builder_bloom(struct builder *builder, struct table *table,
+				 const struct bloom_size *size)
+{
+	return builder_table(builder, table, size->words, size->words * sizeof(uint64_t));
+}

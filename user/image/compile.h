@@ -6,19 +6,23 @@
 #include "image/flatten.h"
 
 /* Saved as it is. */
-struct bloom_size {
-	uint64_t keys;
-	uint64_t words;
-	uint64_t hashes;
+struct blooms {
+	struct bloom_size addresses;
+	struct bloom_size names;
+	struct bloom_size approximate;
 };
 
 struct compiled {
 	struct builder builder;
-	struct bloom_size bloom;
+	struct blooms blooms;
 };
 
 #define __cleanup_compiled __cleanup(compiled_free)
 
-/* Also notes in `holes` what each one spared. */
-int image_compile(struct compiled *compiled, const struct snapshot *snapshot, struct array *holes);
+/*
+ * Also notes in `holes` what each one spared. `approximate` is the false-positive rate to accept
+ * for dropped single addresses, or 0.
+ */
+int image_compile(struct compiled *compiled, const struct snapshot *snapshot, struct array *holes,
+		  double approximate);
 void compiled_free(struct compiled *compiled);

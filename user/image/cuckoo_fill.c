@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 #include "image/cuckoo_fill.h"
 
-#include "bloom.h"
-
 #define SPARSE_BUCKETS_A_KEY 3
 #define BATCH 1024
 #define MAX_QUEUED 65536
@@ -91,6 +89,8 @@ static void place_queue(struct filler *filler, enum cuckoo_width width)
 {
 	if (width == CUCKOO_32)
 		place_round(filler, CUCKOO_32);
+	else if (width == CUCKOO_NAME)
+		place_round(filler, CUCKOO_NAME);
 	else
 		place_round(filler, CUCKOO_WIDE);
 }
@@ -102,11 +102,10 @@ static void queue_batch(struct filler *filler, struct image *image, const struct
 	struct homeless *queued = array_extend(&filler->queue, count * sizeof(*queued));
 	struct cuckoo_key keys[BATCH];
 
-	job->get_keys(image, job->context, start, count, keys);
+	job->feed(image, job->context, start, count, keys);
 	for (size_t at = 0; at < count; at++) {
 		struct hash hash = keys[at].hash;
 
-		bloom_add(image, job->bloom, hash, BLOOM_HASHES);
 		queued[at] =
 			(struct homeless){ cuckoo_check(job->width, hash) | keys[at].tag,
 					   keys[at].high, table_index(job->table, hash.place) };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Filling an exact table, and the Bloom filter in front of it. */
+/* Filling an exact table. */
 #pragma once
 
 #include "cuckoo.h"
@@ -11,17 +11,19 @@ struct cuckoo_key {
 	uint32_t tag;
 };
 
-/* Writes `count` keys, from number `start` on, to `keys`. No key may come twice. */
-typedef void (*cuckoo_keys_fn)(const struct image *image, const void *context, size_t start,
-			       size_t count, struct cuckoo_key *keys);
+/*
+ * Writes `count` keys, from number `start` on, to `keys`, and adds them to their Bloom filter. No
+ * key may come twice.
+ */
+typedef void (*cuckoo_feed_fn)(struct image *image, const void *context, size_t start, size_t count,
+			       struct cuckoo_key *keys);
 
 struct cuckoo_job {
 	struct table *table;
-	const struct table *bloom; /* already placed */
 	enum cuckoo_width width;
 	uint32_t load_percent;
 	size_t count;
-	cuckoo_keys_fn get_keys;
+	cuckoo_feed_fn feed;
 	const void *context;
 };
 

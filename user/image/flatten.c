@@ -19,6 +19,7 @@ struct collector {
 	struct array *hosts;
 	struct array spans;
 	uint32_t tag;
+	uint32_t max_expanded;
 };
 
 static void collect(void *context, const struct span *piece)
@@ -26,7 +27,7 @@ static void collect(void *context, const struct span *piece)
 	struct collector *collector = context;
 	u128 extra = piece->last - piece->first;
 
-	if (extra >= (piece->family == IPV4 ? MAX_EXPANDED4 : 1)) {
+	if (extra >= collector->max_expanded) {
 		*array_push(&collector->spans, struct span) = *piece;
 		return;
 	}
@@ -60,7 +61,8 @@ static void collect_list(struct collector *collector, const struct snapshot *sna
 			   collector);
 }
 
-static void remove_outranked_hosts(struct flat *flat)
+/* Leaves out hosts under a stronger step. One under a weaker step must stay exact to beat it. */
+static void sift_hosts(struct flat *flat, const bool approximate[TAG_COUNT])
 {
 	struct array kept = { .data = flat->hosts.data, .capacity = flat->hosts.capacity };
 	struct record_shape shape = host_shape(flat->family);
@@ -74,29 +76,52 @@ static void remove_outranked_hosts(struct flat *flat)
 
 		for (; step != array_end(&flat->steps) && step->first <= address; step++)
 			step_tag = step->tag;
-		if (tag_stronger(tag, step_tag) == tag)
+		if (!step_tag && approximate[tag])
+			hosts_push(&flat->approximate, flat->family, address, tag);
+		else if (tag_stronger(tag, step_tag) == tag)
 			hosts_push(&kept, flat->family, address, tag);
 	}
 	flat->hosts = kept;
 }
 
-struct flat flatten(const struct snapshot *snapshot, enum family family, struct array *holes)
+/* A false positive must never hit the LAN or a lifeline. */
+static struct array spared_steps(const struct array *holes, enum family family)
+{
+	__cleanup_array struct array spans = {};
+
+	array_for_each(hole, holes, const struct hole)
+		if (hole->family == family)
+			*array_push(&spans, struct span) = hole_span(hole);
+	return steps_of_spans(&spans, TAG_SPARED);
+}
+
+struct flat flatten(const struct snapshot *snapshot, enum family family, struct array *holes,
+		    bool approximate)
 {
 	struct tag_order order = tag_order_of(snapshot);
 	struct flat flat = { .family = family };
-	struct array functions[MAX_LISTS];
+	struct array functions[MAX_LISTS + 1];
+	bool approximate_tags[TAG_COUNT] = {};
 
 	for (uint32_t tag = 1; tag <= order.count; tag++) {
-		struct collector collector = { .hosts = &flat.hosts, .tag = tag };
+		const struct list *list = snapshot_list(snapshot, order.list_of_tag[tag]);
+		struct collector collector = {
+			.hosts = &flat.hosts,
+			.tag = tag,
+			.max_expanded = family == IPV4 && !approximate ? MAX_EXPANDED4 : 1,
+		};
 
 		collect_list(&collector, snapshot, order.list_of_tag[tag], family, holes);
 		functions[tag - 1] = steps_of_spans(&collector.spans, tag);
 		array_free(&collector.spans);
+		approximate_tags[tag] = approximate && list->info.action == ACTION_DROP;
 	}
-	flat.steps = steps_merge(functions, order.count);
+	if (approximate)
+		functions[order.count] = spared_steps(holes, family);
+	flat.steps = steps_merge(functions, order.count + approximate);
 	hosts_sort_unique(&flat.hosts, family);
-	if (flat.steps.bytes)
-		remove_outranked_hosts(&flat);
+	if (flat.steps.bytes || approximate)
+		sift_hosts(&flat, approximate_tags);
 	return flat;
 }
 
@@ -104,4 +129,5 @@ void flat_free(struct flat *flat)
 {
 	array_free(&flat->hosts);
 	array_free(&flat->steps);
+	array_free(&flat->approximate);
 }

@@ -18,7 +18,9 @@ struct flat {
 	enum family family;
 	struct array hosts;
 	struct array steps;
+	struct array approximate; /* hosts that only the approximate filter holds */
 };
 
-struct flat flatten(const struct snapshot *snapshot, enum family family, struct array *holes);
+struct flat flatten(const struct snapshot *snapshot, enum family family, struct array *holes,
+		    bool approximate);
 void flat_free(struct flat *flat);

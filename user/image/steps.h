@@ -11,12 +11,6 @@ struct step {
 	uint64_t tag;
 };
 
-/* The stronger of two tags. */
-static inline uint32_t tag_stronger(uint32_t one, uint32_t other)
-{
-	return one - 1 < other - 1 ? one : other;
-}
-
 /* The union of an array of struct span, which it sorts. */
 struct array steps_of_spans(struct array *spans, uint32_t tag);
 

@@ -2,6 +2,7 @@
 #include "kernel/image_map.h"
 
 #include <bpf/bpf.h>
+#include <sys/mman.h>
 
 #include "base/log.h"
 
@@ -20,10 +21,30 @@ int image_map_create(const struct image *image, size_t bytes)
 	return take_fd(&fd);
 }
 
-uint32_t image_map_id(int fd)
+static struct bpf_map_info map_info(int fd)
 {
 	struct bpf_map_info info = {};
 
 	bpf_obj_get_info_by_fd(fd, &info, &(uint32_t){ sizeof(info) });
-	return info.id;
+	return info;
+}
+
+uint32_t image_map_id(int fd)
+{
+	return map_info(fd).id;
+}
+
+int image_map_view(uint32_t id, struct array *mapping)
+{
+	__cleanup_fd int fd = bpf_map_get_fd_by_id(id);
+	size_t bytes = map_info(fd).value_size;
+	void *data;
+
+	if (fd == -ENOENT)
+		return fd;
+	data = mmap(NULL, bytes, PROT_READ, MAP_SHARED, fd, 0);
+	if (data == MAP_FAILED)
+		return fail_errno("cannot read the kernel's copy of the lists");
+	*mapping = array_borrow(data, bytes);
+	return 0;
 }

@@ -2,63 +2,100 @@
 #include "lists/reader.h"
 
 #include "base/log.h"
-#include "lists/address_syntax.h"
+#include "fetch/lines.h"
+#include "formats/line.h"
+#include "snapshot/file.h"
 
-#define MAX_LINE_BYTES (64 << 10)
-#define BUFFER_BYTES (4 * MAX_LINE_BYTES)
-#define REPORTED_LINES 5
+#define MAX_RULE_TEXT_BYTES (3ULL << 30)
+/* Endless rubbish is refused once this much of it has come, and not after 4 GiB. */
+#define HOPELESS_LINES 1000000
 
-static void read_line(struct list *list, const char *line, uint32_t number)
+struct reader {
+	struct line_sink sink;
+	struct failure *failure;
+	struct parser parser;
+	char work[MAX_LINE_BYTES + 1];
+};
+
+static bool on_preview(struct line_sink *sink, const char *text, size_t bytes)
 {
-	const char *problem, *end;
-	struct span span;
+	struct reader *reader = (struct reader *)sink;
+	size_t start = 0;
 
-	if (number == 1 && !strncmp(line, "\xef\xbb\xbf", 3))
-		line += 3;
-	line = skip_blanks(line);
-	if (strchr("#;!\r", *line))
-		return;
-	end = scan_span(line, &span, &problem);
-	if (end && strchr(" \t\r,;#", *end))
-		list_add_span(list, &span, number);
-	else if (list->info.rejected++ < REPORTED_LINES)
-		warn("%s:%u: \"%.80s\": %s", list_name(list), number, line,
-		     problem ?: "not an address, CIDR or range");
+	if (bytes >= strlen(SNAPSHOT_MAGIC) &&
+	    !memcmp(text, SNAPSHOT_MAGIC, strlen(SNAPSHOT_MAGIC)))
+		return failed(reader->failure,
+			      "it is a snapshot, not a list; name it with --snapshot");
+	if (bytes >= 4 && !text[0] != !text[1] && !text[0] == !text[2] && !text[1] == !text[3])
+		return failed(reader->failure,
+			      "it is binary, or UTF-16 with no byte-order mark; save it as UTF-8");
+	while (start < bytes && text[start] && strchr(" \t\r\n\xef\xbb\xbf", text[start]))
+		start++;
+	if (start + 1 < bytes && text[start] == '<')
+		return failed(
+			reader->failure,
+			"it is an HTML page, not a list; does the address lead to the raw file?");
+	parse_preview(&reader->parser, text, bytes);
+	return true;
 }
 
-int list_read(struct list *list, FILE *file)
+static bool is_mostly_rejected(const struct list *list)
 {
-	__cleanup_free char *buffer = zalloc(BUFFER_BYTES + 1);
-	uint32_t number = 0;
-	size_t held = 0;
+	return list->info.rejected >
+	       list_entries(list) + list->info.exceptions + list->info.skipped;
+}
 
-	while (!feof(file)) {
-		char *line = buffer, *newline;
+static bool fits(struct reader *reader)
+{
+	const struct list *list = reader->parser.list;
 
-		held += fread(buffer + held, 1, BUFFER_BYTES - held, file);
-		if (ferror(file))
-			return fail_errno("cannot read %s", list_name(list));
-		if (feof(file))
-			buffer[held++] = '\n';
-		for (; (newline = memchr(line, '\n', buffer + held - line)); line = newline + 1) {
-			*newline = '\0';
-			read_line(list, line, ++number);
-		}
-		held -= line - buffer;
-		memmove(buffer, line, held);
-		if (held > MAX_LINE_BYTES)
-			return fail(-E2BIG, "%s:%u: line longer than 64 KiB; is this a list?",
-				    list_name(list), number + 1);
-		if (list_entries(list) > MAX_ENTRIES)
-			return fail(-E2BIG, "%s: more than %s entries", list_name(list),
-				    text_count(MAX_ENTRIES).text);
-	}
-	if (list->info.rejected > list_entries(list))
-		return fail(-EINVAL, "%s: most lines are not understood; is this a list?",
-			    list_name(list));
-	if (list->info.rejected > REPORTED_LINES)
+	if (list_entries(list) + list->info.exceptions > MAX_ENTRIES)
+		return failed(reader->failure, "it has more than %s entries",
+			      text_count(MAX_ENTRIES).text);
+	return list->parts[PART_RULE_TEXT].bytes <= MAX_RULE_TEXT_BYTES ||
+	       failed(reader->failure, "its names and URLs take more than 3 GiB");
+}
+
+static bool on_line(struct line_sink *sink, const char *line, size_t bytes, uint32_t number)
+{
+	struct reader *reader = (struct reader *)sink;
+	const struct list *list = reader->parser.list;
+
+	reader->parser.line = number;
+	if (!parse_line(&reader->parser, line, bytes, reader->work))
+		return failed(reader->failure, "it is binary, not a list: line %u has a NUL byte",
+			      number);
+	return fits(reader) && !(list->info.rejected > HOPELESS_LINES && is_mostly_rejected(list));
+}
+
+static void report_lines(const struct parser *parser)
+{
+	const struct list *list = parser->list;
+
+	array_for_each(remark, &parser->remarks, char *const)
+		warn("%s:%s", list_name(list), *remark);
+	if (list->info.rejected > QUOTED_LINES)
 		warn("%s: %s lines rejected in all", list_name(list),
 		     text_count(list->info.rejected).text);
-	list_finish(list);
-	return 0;
+}
+
+bool list_read(struct list *list, struct input *input, struct array *tallies)
+{
+	__cleanup_free struct reader *reader = zalloc(sizeof(*reader));
+
+	reader->sink = (struct line_sink){ on_preview, on_line };
+	reader->failure = input->failure;
+	reader->parser.list = list;
+	if (lines_read(input, &reader->sink))
+		parser_finish(&reader->parser);
+	if (!*input->failure->cause && fits(reader)) {
+		report_lines(&reader->parser);
+		if (is_mostly_rejected(list))
+			failure_set(input->failure,
+				    "most of its lines are not understood; is it a list?");
+	}
+	if (tallies)
+		array_append(tallies, reader->parser.tallies.data, reader->parser.tallies.bytes);
+	parser_free(&reader->parser);
+	return !*input->failure->cause;
 }

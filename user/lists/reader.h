@@ -2,7 +2,11 @@
 /* From the bytes of one list to its entries. */
 #pragma once
 
-#include "snapshot/list.h"
+#include "fetch/input.h"
+#include "formats/parser.h"
 
-/* Fills `list`, whose name is already set, and reports bad lines. */
-int list_read(struct list *list, FILE *file);
+/*
+ * Fills `list`, whose name and action are set, and reports its bad lines. `tallies`, if given, gets
+ * an array of struct tally.
+ */
+bool list_read(struct list *list, struct input *input, struct array *tallies);

@@ -5,11 +5,6 @@
 
 #include "base/log.h"
 
-static bool starts_with(const char *text, const char *prefix)
-{
-	return !strncmp(text, prefix, strlen(prefix));
-}
-
 static bool is_stream(const char *path)
 {
 	struct stat status;
@@ -24,7 +19,7 @@ static char *absolute(const char *path)
 {
 	__cleanup_free char *directory = NULL;
 
-	if (*path == '/' || !strcmp(path, "-"))
+	if (*path == '/' || !strcmp(path, "-") || is_url(path))
 		return copy_string(path);
 	directory = get_current_dir_name();
 	if (!directory)
@@ -41,12 +36,16 @@ int sources_add(struct array *sources, enum action action, bool is_snapshot, con
 
 	if (!*argument)
 		return fail(-EINVAL, "a list's name is empty; is a shell variable unset?");
+	if (!is_url(argument) && *argument != '/' && strstr(argument, "://"))
+		return fail(
+			-EPROTO,
+			"%.*s:// is not supported; a list's URL starts with http:// or https://",
+			(int)strcspn(argument, ":"), argument);
 	location = absolute(argument);
 	if (!location)
 		return fail_errno("cannot find the current directory");
 	if (!memccpy(source.location, location, '\0', sizeof(source.location)))
-		return fail(-ENAMETOOLONG, "%.60s...: name longer than %d bytes", argument,
-			    PATH_MAX);
+		return fail(-ENAMETOOLONG, "a list's name is longer than %d bytes", PATH_MAX);
 	source.is_stream = is_stream(location);
 	array_for_each(other, sources, const struct source)
 		if (source.is_stream && !strcmp(other->location, location))

@@ -16,6 +16,11 @@ struct source {
 	char location[PATH_MAX];
 };
 
+static inline bool is_url(const char *location)
+{
+	return !strncasecmp(location, "http://", 7) || !strncasecmp(location, "https://", 8);
+}
+
 /* Appends to an array of struct source. A path becomes absolute, with its symlinks unresolved. */
 int sources_add(struct array *sources, enum action action, bool is_snapshot, const char *argument);
 

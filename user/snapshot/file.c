@@ -8,6 +8,7 @@
 #include <xxhash.h>
 
 #include "base/log.h"
+#include "snapshot/rules.h"
 
 #define FORMAT_VERSION 1
 #define ALIGNMENT 8
@@ -100,7 +101,8 @@ static const char *parse_sections(struct snapshot *snapshot, const struct array 
 	if (data != end)
 		return "it is damaged: bytes follow its end";
 	array_for_each(list, &snapshot->lists, const struct list)
-		if (checks == CHECK_ALL && !list_is_sound(list))
+		if (checks == CHECK_ALL &&
+		    !(list_addresses_are_sound(list) && rules_are_sound(list)))
 			return "it is damaged: its entries are malformed";
 	return NULL;
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 #include "snapshot/list.h"
 
+#define SPAN_SHAPE RECORD_SHAPE(struct span, first)
+
 const char *action_name(enum action action)
 {
 	static const char *const names[] = {
@@ -57,14 +59,80 @@ static void link_outer_ranges(struct array *array)
 	array->bytes = kept * sizeof(*ranges);
 }
 
-void list_finish(struct list *list)
+static void add_piece(struct list *list, enum family family, u128 first, u128 last, uint32_t line)
 {
+	list_add_span(list, &(struct span){ first, last, family }, line);
+}
+
+/* Adds back what the exceptions that lie inside one entry leave of it. */
+static void add_around(struct list *list, const struct span *entry, uint32_t line,
+		       const struct array *exceptions)
+{
+	const struct span *spans = exceptions->data;
+	size_t count = array_count(exceptions, struct span);
+	size_t at = entry->first ? records_up_to(exceptions, SPAN_SHAPE, entry->first - 1) : 0;
+	u128 next = entry->first;
+
+	for (; at < count && spans[at].first <= entry->last; at++) {
+		if (!span_covers(entry, &spans[at]) || spans[at].last < next)
+			continue;
+		if (spans[at].first > next)
+			add_piece(list, entry->family, next, spans[at].first - 1, line);
+		if (spans[at].last == entry->last)
+			return;
+		next = spans[at].last + 1;
+	}
+	add_piece(list, entry->family, next, entry->last, line);
+}
+
+static void cut_exceptions(struct list *list, struct array *exceptions)
+{
+	struct list whole = *list;
+
+	sort_records(exceptions, SPAN_SHAPE);
+	list->info.addresses = 0;
+	for (int part = PART_HOSTS4; part <= PART_RANGES6; part++)
+		list->parts[part] = (struct array){};
+	for (enum family family = 0; family < FAMILY_COUNT; family++) {
+		struct array *hosts = &whole.parts[PART_HOSTS4 + family];
+		struct record_shape shape = host_shape(family);
+
+		for (const char *host = hosts->data; host != array_end(hosts); host += shape.size) {
+			u128 address = record_key(host, shape);
+
+			add_around(list, &(struct span){ address, address, family },
+				   host_line(host, family), exceptions);
+		}
+		/* Many wide entries around many exceptions would multiply; the caller refuses that.
+		 */
+		array_for_each(range, &whole.parts[PART_RANGES4 + family], const struct range)
+			if (list->info.addresses <= MAX_ENTRIES)
+				add_around(list,
+					   &(struct span){ range->first, range->last, family },
+					   range->line, exceptions);
+		array_free(hosts);
+		array_free(&whole.parts[PART_RANGES4 + family]);
+	}
+}
+
+void list_finish_addresses(struct list *list, struct array *exceptions)
+{
+	if (exceptions->bytes)
+		cut_exceptions(list, exceptions);
 	for (enum family family = 0; family < FAMILY_COUNT; family++) {
 		hosts_sort_unique(&list->parts[PART_HOSTS4 + family], family);
 		sort_records(&list->parts[PART_RANGES4 + family],
 			     RECORD_SHAPE(struct range, first));
 		link_outer_ranges(&list->parts[PART_RANGES4 + family]);
 	}
+}
+
+bool list_same_entries(const struct list *one, const struct list *other)
+{
+	for (int part = PART_HOSTS4; part < PART_COUNT; part++)
+		if (!array_equal(&one->parts[part], &other->parts[part]))
+			return false;
+	return true;
 }
 
 uint32_t list_find_address(const struct list *list, const struct span *address, struct span *entry)
@@ -106,7 +174,7 @@ static bool ranges_are_sound(const struct array *ranges, enum family family)
 	return true;
 }
 
-bool list_is_sound(const struct list *list)
+bool list_addresses_are_sound(const struct list *list)
 {
 	uint64_t addresses = 0;
 

@@ -11,20 +11,32 @@
 enum list_part {
 	PART_INFO,
 	PART_NAME,   /* text: the file or URL, as shown to users */
-	PART_SOURCE, /* text: the argument that led to it, such as its directory */
+	PART_SOURCE, /* text: the name of the snapshot that it came in, if any */
+	PART_ETAG,   /* text: the validators of a download */
+	PART_MODIFIED,
 	PART_HOSTS4,
 	PART_HOSTS6,
 	PART_RANGES4,
 	PART_RANGES6,
+	PART_RULES,
+	PART_EXCEPTIONS,
+	PART_RULE_TEXT,
 	PART_COUNT,
 };
 
+/* The counts are of entries as they were read, repeats included. */
 struct list_info {
 	uint32_t action;
 	uint32_t remote; /* fetched by URL, so it never applies to local-use addresses */
 	uint64_t addresses;
+	uint64_t names;
+	uint64_t urls;
+	uint64_t https_urls; /* those of the URLs whose path HTTPS hides */
+	uint64_t exceptions;
+	uint64_t whole_tlds;
+	uint64_t skipped;
 	uint64_t rejected;
-	int64_t updated; /* Unix time of the last good read */
+	int64_t updated; /* Unix time of the last good read; 0 in a built snapshot */
 };
 
 struct host4 {
@@ -99,17 +111,22 @@ static inline void list_add_span(struct list *list, const struct span *span, uin
 
 static inline uint64_t list_entries(const struct list *list)
 {
-	return list->info.addresses;
+	return list->info.addresses + list->info.names + list->info.urls;
 }
 
 const char *action_name(enum action action);
 void list_set_text(struct list *list, enum list_part part, const char *text);
 
-/* Puts the entries in order. Call it once, after the last one is added. */
-void list_finish(struct list *list);
+/*
+ * Puts the addresses in order, once, after the last one is added. Each of `exceptions`, an array
+ * of struct span, is cut out of the entries that cover it.
+ */
+void list_finish_addresses(struct list *list, struct array *exceptions);
 
-/* Whether the entries are as list_finish() leaves them. */
-bool list_is_sound(const struct list *list);
+bool list_same_entries(const struct list *one, const struct list *other);
+
+/* Whether the addresses are as list_finish_addresses() leaves them. */
+bool list_addresses_are_sound(const struct list *list);
 
 /* The entry that covers a single address, the narrowest if several do. Returns its line, or 0. */
 uint32_t list_find_address(const struct list *list, const struct span *address, struct span *entry);

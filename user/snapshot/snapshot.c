@@ -23,13 +23,32 @@ int snapshot_add(struct snapshot *snapshot, struct list *list)
 	return error;
 }
 
-const struct list *snapshot_find(const struct snapshot *snapshot, enum action action,
-				 const char *name)
+static bool same_origin(const struct list *one, const struct list *other)
+{
+	return one->info.action == other->info.action &&
+	       !strcmp(list_name(one), list_name(other)) &&
+	       !strcmp(list_text(one, PART_SOURCE), list_text(other, PART_SOURCE));
+}
+
+const struct list *snapshot_find(const struct snapshot *snapshot, const struct list *like)
 {
 	array_for_each(list, &snapshot->lists, const struct list)
-		if (list->info.action == action && !strcmp(list_name(list), name))
+		if (same_origin(list, like))
 			return list;
 	return NULL;
+}
+
+bool snapshot_same_entries(const struct snapshot *one, const struct snapshot *other)
+{
+	if (snapshot_count(one) != snapshot_count(other))
+		return false;
+	array_for_each(list, &one->lists, const struct list) {
+		const struct list *twin = snapshot_find(other, list);
+
+		if (!twin || !list_same_entries(list, twin))
+			return false;
+	}
+	return true;
 }
 
 uint64_t snapshot_entries(const struct snapshot *snapshot)
@@ -48,6 +67,9 @@ void snapshot_free(struct snapshot *snapshot)
 	array_free(&snapshot->lists);
 	for (int extra = 0; extra < EXTRA_COUNT; extra++)
 		array_free(&snapshot->extras[extra]);
+	array_for_each(buffer, &snapshot->buffers, struct array)
+		array_free(buffer);
+	array_free(&snapshot->buffers);
 	if (snapshot->mapping.data)
 		munmap(snapshot->mapping.data, snapshot->mapping.bytes);
 	*snapshot = (struct snapshot){};

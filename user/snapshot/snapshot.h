@@ -17,6 +17,7 @@ struct snapshot {
 	struct array lists; /* of struct list */
 	struct array extras[EXTRA_COUNT];
 	struct array mapping; /* the file that the parts above borrow from, if any */
+	struct array buffers; /* of struct array: other memory that they borrow from */
 };
 
 #define __cleanup_snapshot __cleanup(snapshot_free)
@@ -34,7 +35,8 @@ static inline struct list *snapshot_list(const struct snapshot *snapshot, size_t
 /* Takes `list` over, also when it fails because a limit is reached. */
 int snapshot_add(struct snapshot *snapshot, struct list *list);
 
-const struct list *snapshot_find(const struct snapshot *snapshot, enum action action,
-				 const char *name);
+/* The list with the action, name and source of `like`, or NULL. */
+const struct list *snapshot_find(const struct snapshot *snapshot, const struct list *like);
+bool snapshot_same_entries(const struct snapshot *one, const struct snapshot *other);
 uint64_t snapshot_entries(const struct snapshot *snapshot);
 void snapshot_free(struct snapshot *snapshot);

@@ -20,9 +20,9 @@ struct slot_plan {
 /* Prefers a slot that the running generation does not count in. */
 static uint8_t free_slot(const struct slot_plan *plan)
 {
-	int best = LIST_SLOTS - 1;
+	int best = APPROXIMATE_SLOT - 1;
 
-	for (int slot = LIST_SLOTS - 1; slot >= 0; slot--)
+	for (int slot = best; slot >= 0; slot--)
 		if (!plan->owner[slot] &&
 		    (!plan->was_used[slot] || plan->was_used[best] || plan->owner[best]))
 			best = slot;
@@ -36,12 +36,11 @@ static void plan_slots(struct slot_plan *plan, struct state *next, const struct 
 
 	for (size_t index = 0; index < snapshot_count(&previous->snapshot); index++) {
 		const struct list *old = snapshot_list(&previous->snapshot, index);
-		const struct list *new =
-			snapshot_find(&next->snapshot, old->info.action, list_name(old));
+		const struct list *new = snapshot_find(&next->snapshot, old);
 		uint8_t slot = previous->record.slots[index];
 
 		plan->was_used[slot] = true;
-		if (!new)
+		if (!new || placed[new - snapshot_list(&next->snapshot, 0)])
 			continue;
 		plan->owner[slot] = list_name(new);
 		plan->inherited[slot] = true;
@@ -82,6 +81,9 @@ static struct settings settings_for(const struct state *next, const struct inter
 		if (list->info.action == ACTION_DROP && list->info.addresses * 10 > addresses * 9)
 			settings.main_tag = tag;
 	}
+	if (next->record.blooms.approximate.keys)
+		settings.main_tag = TAG_APPROXIMATE;
+	settings.list_slots[TAG_APPROXIMATE] = APPROXIMATE_SLOT;
 	settings.main_slot = settings.list_slots[settings.main_tag];
 	return settings;
 }

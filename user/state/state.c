@@ -104,12 +104,6 @@ int state_stage(struct state *state, const struct filter *filter)
 	return snapshot_write(&state->snapshot, fd, path);
 }
 
-static bool ends_with(const char *text, const char *suffix)
-{
-	return strlen(text) >= strlen(suffix) &&
-	       !strcmp(text + strlen(text) - strlen(suffix), suffix);
-}
-
 static int remove_staged(const struct filter *filter)
 {
 	DIR *root = opendir(state_root());

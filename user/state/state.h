@@ -8,6 +8,7 @@
 
 /* The options that a filter remembers. */
 struct options {
+	double approximate;
 	uint8_t mode;
 	uint8_t bogons;
 	uint8_t padding[6];
@@ -17,7 +18,7 @@ struct options {
 struct record {
 	uint64_t generation;
 	int64_t time;
-	struct bloom_size bloom;
+	struct blooms blooms;
 	uint8_t slots[LIST_SLOTS]; /* each list's place in list_hits */
 	struct options options;
 };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
-#include "lists/address_syntax.h"
+#include "formats/address_syntax.h"
 
 #include <arpa/inet.h>
 
@@ -56,6 +56,13 @@ bool parse_address(const char *text, struct span *span)
 	return text && !*text;
 }
 
+int netmask_length(uint32_t mask)
+{
+	int length = __builtin_popcount(mask);
+
+	return mask == (uint32_t)~low_bits(32 - length) ? length : -1;
+}
+
 static const char *scan_prefix(const char *text, bool written_as_ipv6, struct span *span,
 			       const char **problem)
 {
@@ -64,11 +71,12 @@ static const char *scan_prefix(const char *text, bool written_as_ipv6, struct sp
 	uint32_t length;
 
 	if (end) {
-		length = __builtin_popcount((uint32_t)mask.first);
-		if (mask.first != (uint32_t)~low_bits(32 - (int)length))
+		length = MAX(netmask_length(mask.first), 0);
+		if (netmask_length(mask.first) < 0)
 			*problem =
 				"not a netmask; its one bits must come first, as in 255.255.255.0";
-	} else if (!(end = scan_number(text, 3, &length))) {
+	} else if (!(end = scan_number(text, 3, &length)) || *end == '/' || *end == '.' ||
+		   *end > '@') {
 		return NULL;
 	} else if (length > (written_as_ipv6 ? 128 : 32)) {
 		*problem = written_as_ipv6 ? "prefix too long; IPv6 takes 0 to 128" :
@@ -117,7 +125,5 @@ const char *scan_span(const char *text, struct span *span, const char **problem)
 	if (*end == '/' || (*next == '/' && is_digit(*skip_blanks(next + 1))))
 		return scan_prefix(skip_blanks(next + 1), memchr(text, ':', end - text), span,
 				   problem);
-	if (span->family == IPV4 && !strncmp(next, "255.", 4) && next > end)
-		return scan_prefix(next, false, span, problem);
 	return *next == '-' ? scan_range_end(skip_blanks(next + 1), end, span, problem) : end;
 }

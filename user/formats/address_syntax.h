@@ -13,8 +13,19 @@ const char *scan_address(const char *text, struct span *span);
 /* Sets `*problem` where the text starts with an address and then goes wrong. */
 const char *scan_span(const char *text, struct span *span, const char **problem);
 
+/* -1 if the IPv4 address is not a netmask. */
+int netmask_length(uint32_t mask);
+
 /* Whether the whole text is one address. */
 bool parse_address(const char *text, struct span *span);
+
+/* Unspecified or loopback: where a hosts file or a DNS zone sends a name to block it. */
+static inline bool is_sink(const struct span *address)
+{
+	if (address->family == IPV6)
+		return address->first <= 1;
+	return !address->first || address->first >> 24 == 127;
+}
 
 static inline bool is_digit(char character)
 {

@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0-only
+#include "base/json.h"
+
+#include <unistr.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+
+void json_add_text(cJSON *object, const char *key, const char *text)
+{
+	__cleanup_free char *escaped = NULL;
+
+	if (text && u8_check((const uint8_t *)text, strlen(text)))
+		text = escaped = text_escape(text, strlen(text));
+	must(text ? cJSON_AddStringToObject(object, key, text) :
+		    cJSON_AddNullToObject(object, key));
+}
+
+void json_add_count(cJSON *object, const char *key, uint64_t count)
+{
+	__cleanup_free char *digits = format_string("%lu", count);
+
+	must(cJSON_AddRawToObject(object, key, digits));
+}
+
+cJSON *json_add_array(cJSON *object, const char *key)
+{
+	return must(cJSON_AddArrayToObject(object, key));
+}
+
+cJSON *json_append_object(cJSON *array)
+{
+	cJSON *object = must(cJSON_CreateObject());
+
+	cJSON_AddItemToArray(array, object);
+	return object;
+}
+
+void json_print(cJSON *document)
+{
+	__cleanup_free char *text = must(cJSON_Print(document));
+
+	puts(text);
+	cJSON_Delete(document);
+}

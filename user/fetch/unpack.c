@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0-only
+#include "fetch/unpack.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <fnmatch.h>
+
+#include "base/text.h"
+
+bool is_clutter(const char *name)
+{
+	static const char *const patterns[] = {
+		".*",	    "*~",	"#*#",	     "*.bak",	"*.old",
+		"*.orig",   "*.rej",	"*.save",    "*.sw?",	"*.tmp",
+		"*.dpkg-*", "*.rpmnew", "*.rpmsave", "readme*", "licen[cs]e*",
+	};
+
+	name = basename(name);
+	for (size_t at = 0; at < ARRAY_SIZE(patterns); at++)
+		if (!fnmatch(patterns[at], name, FNM_CASEFOLD))
+			return true;
+	return false;
+}
+
+static la_ssize_t on_read(struct archive *archive, void *context, const void **block)
+{
+	struct input *input = context;
+
+	(void)archive;
+	return input->read(input, block);
+}
+
+static void close_archive(struct archive **archive)
+{
+	archive_read_free(*archive);
+}
+
+static bool damaged(struct archive *archive, struct failure *failure)
+{
+	return failed(failure, "cannot unpack it, so it is cut off or damaged: %s",
+		      archive_error_string(archive) ?: "no detail");
+}
+
+static bool unpack_member(struct archive *archive, struct failure *failure, uint64_t *total,
+			  block_fn consume, void *context)
+{
+	const void *block;
+	la_int64_t offset;
+	size_t bytes;
+	int status;
+
+	while ((status = archive_read_data_block(archive, &block, &bytes, &offset)) == ARCHIVE_OK) {
+		*total += bytes;
+		if (*total > MAX_LIST_BYTES)
+			return failed(failure, "it is larger than 4 GiB unpacked");
+		if (bytes && consume && !consume(context, block, bytes))
+			return false;
+	}
+	if (status != ARCHIVE_EOF)
+		return damaged(archive, failure);
+	return !consume || consume(context, "", 0);
+}
+
+bool unpack(struct input *input, block_fn consume, void *context)
+{
+	__cleanup(close_archive) struct archive *archive = must(archive_read_new());
+	struct archive_entry *entry;
+	uint64_t total = 0;
+	int status;
+
+	archive_read_support_filter_gzip(archive);
+	archive_read_support_filter_xz(archive);
+	archive_read_support_filter_zstd(archive);
+	archive_read_support_filter_bzip2(archive);
+	archive_read_support_format_zip_streamable(archive);
+	archive_read_support_format_tar(archive);
+	archive_read_support_format_empty(archive);
+	archive_read_support_format_raw(archive);
+	if (archive_read_open(archive, input, NULL, on_read, NULL))
+		return damaged(archive, input->failure);
+	/* A warning is about a member's name, which does not matter here. */
+	while ((status = archive_read_next_header(archive, &entry)) == ARCHIVE_OK ||
+	       status == ARCHIVE_WARN) {
+		bool wanted = archive_format(archive) == ARCHIVE_FORMAT_RAW ||
+			      (archive_entry_filetype(entry) == AE_IFREG &&
+			       !is_clutter(archive_entry_pathname(entry) ?: ""));
+
+		if (!unpack_member(archive, input->failure, &total, wanted ? consume : NULL,
+				   context))
+			return false;
+	}
+	if (status != ARCHIVE_EOF)
+		return damaged(archive, input->failure);
+	/* tar takes a run of zero bytes, such as a crash leaves, for an empty archive. */
+	if (!total && (archive_format(archive) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR)
+		return failed(input->failure, "it is binary, not a list");
+	return !*input->failure->cause;
+}

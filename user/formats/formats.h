@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* Every list format. line.c says in which order a line is offered to them. */
+#pragma once
+
+#include "formats/parser.h"
+
+/* With fewer, the second may be a remark on the first. */
+#define MIN_ENTRIES_IN_A_ROW 3
+
+bool read_adblock(struct parser *parser, char *line);
+bool read_adblock_fragment(struct parser *parser, char *line);
+bool read_dnsmasq(struct parser *parser, char *line);
+bool read_unbound(struct parser *parser, char *line);
+bool read_rpz(struct parser *parser, char *line);
+bool read_hosts(struct parser *parser, char *line);
+bool read_ipset(struct parser *parser, char *line);
+bool read_tor(struct parser *parser, char *line);
+bool read_peerguardian(struct parser *parser, char *line);
+bool read_json(struct parser *parser, char *line);
+bool read_table_row(struct parser *parser, char *line);
+
+/* One address, name or URL, and any remark after it. It takes every line. */
+bool read_plain(struct parser *parser, char *line);
+
+/* A comment that may be a table's header. */
+void read_commented_header(struct parser *parser, char *text);
+
+/* What only several lines together can show. `lines` are the list's first few that are not
+ * comments. */
+void preview_hosts(struct parser *parser, char *const *lines, size_t count);
+void preview_table(struct parser *parser, char *const *lines, size_t count);
+
+/* How well a column's or JSON key's name says that it holds the entry: 0 if it does not. */
+int indicator_rank(const char *name, size_t length);
+#define BEST_INDICATOR_RANK 2
+
+/* Reads an entry that starts with an address, and what the columns after it add. */
+bool read_address(struct parser *parser, const char *text);

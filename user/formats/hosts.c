@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0-only
+/* Hosts files: a sink address, then the names that it swallows. */
+#include "formats/formats.h"
+
+#define SEPARATORS " \t,;\""
+#define MIN_SHARED_SINK_LINES 3
+
+static bool is_own_name(const char *name, size_t length)
+{
+	return ((*name == 'l' || *name == 'b') &&
+		is_one_of(
+			name, length,
+			" localhost localhost.localdomain localhost4 localhost6 localhost4.localdomain4 localhost6.localdomain6 broadcasthost ")) ||
+	       (starts_with(name, "ip6-") && !memchr(name, '.', length));
+}
+
+/* Returns where the names start, or NULL if the line is not an address and then a word. */
+static const char *scan_mapping(const char *line, struct span *address)
+{
+	const char *end = scan_address(line + (*line == '"'), address);
+
+	if (!end && line[0] == '0' && (line[1] == ' ' || line[1] == '\t')) {
+		*address = (struct span){};
+		end = line + 1;
+	}
+	if (end && *end == '%')
+		end += strcspn(end, SEPARATORS);
+	if (!end || !*end || !strchr(SEPARATORS, *end) || *skip_blanks(end) == '#' ||
+	    (*end == ' ' && *skip_blanks(end) == ';'))
+		return NULL;
+	end += strspn(end, SEPARATORS);
+	return is_label_byte(*end) || *end & 0x80 || *end == '*' ? end : NULL;
+}
+
+static bool is_dotted_name(const char *text)
+{
+	struct name name;
+
+	return !parse_name(text, strcspn(text, SEPARATORS "#"), &name) && name.labels > 1;
+}
+
+/* Some files send every name to a web server of their own instead of to 0.0.0.0. */
+void preview_hosts(struct parser *parser, char *const *lines, size_t count)
+{
+	struct span sink = {}, address;
+	size_t mappings = 0;
+
+	for (size_t at = 0; at < count; at++) {
+		const char *names = scan_mapping(lines[at], &address);
+
+		if (!names || !is_dotted_name(names) || is_sink(&address))
+			continue;
+		if (mappings++ && !span_covers(&sink, &address))
+			return;
+		sink = address;
+	}
+	if (mappings >= MIN_SHARED_SINK_LINES && mappings * 2 > count)
+		parser->shared_sink = sink;
+}
+
+static void add_names(struct parser *parser, const char *text)
+{
+	while (*text && *text != '#') {
+		size_t length = strcspn(text, SEPARATORS "#");
+		size_t wildcard = starts_with(text, "*.") ? 2 : 0;
+		struct name name;
+		const char *problem = parse_name(text + wildcard, length - wildcard, &name);
+
+		/* A single label is a machine's own name, as in "127.0.1.1 myhost". */
+		if (problem && strncmp(text, "0.0.0.0", length) != 0) {
+			parser_reject(parser, problem);
+			return;
+		}
+		if (!problem && name.labels > 1 && !is_own_name(text, length))
+			parser_add_name(parser, &name, wildcard ? RULE_DOMAIN : RULE_SELF);
+		text += length;
+		if (*text == ' ' && *skip_blanks(text) == ';')
+			return;
+		text += strspn(text, SEPARATORS);
+	}
+}
+
+bool read_hosts(struct parser *parser, char *line)
+{
+	struct span address, other;
+	const char *names = scan_mapping(line, &address);
+
+	if (!names)
+		return false;
+	if (is_sink(&address) || span_covers(&parser->shared_sink, &address)) {
+		const char *end = scan_address(names, &other);
+
+		/* "0.0.0.0 - 0.255.255.255", "0.0.0.0,0.255.255.255" and "127.0.0.1 5" are no
+		 * mappings. */
+		if (*names == '-' || (end && *end != '.' && other.first && !is_label_byte(*end)) ||
+		    !names[strspn(names, "0123456789")])
+			return false;
+		parser->is_hosts = true;
+		add_names(parser, names);
+		return true;
+	}
+	if (is_own_name(names, strcspn(names, SEPARATORS "#")))
+		return true;
+	return parser->is_hosts && is_dotted_name(names) &&
+	       parser_skip(parser, "a hosts line that gives a name a real address");
+}

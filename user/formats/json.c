@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0-only
+/* One JSON object a line, as Spamhaus publishes. */
+#include <cjson/cJSON.h>
+
+#include "formats/formats.h"
+
+static bool read_object(struct parser *parser, const cJSON *object)
+{
+	const char *type = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, "type"));
+	const cJSON *member, *best = NULL;
+	int best_rank = 0;
+
+	cJSON_ArrayForEach(member, object) {
+		int rank = cJSON_IsString(member) ?
+				   indicator_rank(member->string, strlen(member->string)) :
+				   0;
+
+		if (rank > best_rank) {
+			best = member;
+			best_rank = rank;
+		}
+		if (rank == BEST_INDICATOR_RANK)
+			break;
+	}
+	if (type && !strcmp(type, "metadata"))
+		return true;
+	if (!best)
+		return parser_reject(parser,
+				     "the object has no key such as cidr, ip, domain or url");
+	return read_plain(parser, best->valuestring);
+}
+
+bool read_json(struct parser *parser, char *line)
+{
+	cJSON *object;
+
+	if (*line != '{')
+		return false;
+	object = cJSON_Parse(line);
+	if (object)
+		read_object(parser, object);
+	else
+		parser_reject(parser, "not a whole JSON object; JSON lists take one on each line");
+	cJSON_Delete(object);
+	return true;
+}

@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0-only
+#include "formats/line.h"
+
+#include "formats/formats.h"
+
+#define PREVIEW_LINES 24
+#define PREVIEW_BYTES 32768
+
+/* Those that their first characters give away come before those that have to search the line. */
+static const format_fn formats[] = {
+	read_json,	read_adblock, read_dnsmasq,	 read_unbound, read_ipset,
+	read_tor,	read_hosts,   read_peerguardian, read_rpz,     read_adblock_fragment,
+	read_table_row, read_plain,
+};
+
+/* Besides blanks, what copying and pasting leaves: byte-order marks, no-break and zero-width
+ * spaces. */
+static size_t invisible_at(const char *text, size_t length)
+{
+	if (length && (*text == ' ' || *text == '\t' || *text == '\f' || *text == '\x1a'))
+		return 1;
+	if (length < 2 || !(*text & 0x80))
+		return 0;
+	if (!memcmp(text, "\xc2\xa0", 2))
+		return 2;
+	return length >= 3 && (!memcmp(text, "\xef\xbb\xbf", 3) ||
+			       !memcmp(text, "\xe2\x80\x8b", 3)) ?
+		       3 :
+		       0;
+}
+
+static char *trim(char *text, size_t length)
+{
+	for (size_t size; (size = invisible_at(text, length)); length -= size)
+		text += size;
+	for (size_t size = 1; size <= MIN(length, 3);) {
+		if (invisible_at(text + length - size, size) == size) {
+			length -= size;
+			size = 1;
+		} else {
+			size += text[length - 1] & 0x80 ? 1 : 3;
+		}
+	}
+	text[length] = '\0';
+	return text;
+}
+
+/* A spreadsheet quotes a line of one column whole, and pads it with empty columns. */
+static char *unwrap(char *line)
+{
+	char quote = *line, *out = line;
+	const char *in = line + 1;
+
+	if (quote != '"' && quote != '\'')
+		return line;
+	while (*in && (*in != quote || in[1] == quote))
+		in += 1 + (*in == quote);
+	if (!*in || in[1 + strspn(in + 1, ",;\t \"")])
+		return line;
+	for (const char *from = line + 1; from < in; from += 1 + (*from == quote))
+		*out++ = *from;
+	return trim(line, out - line);
+}
+
+/* Reports write 192.0.2[.]1, so that nobody follows it by accident. */
+static void refang(char *line)
+{
+	char *out = strchr(line, '[');
+
+	for (const char *in = out; in && (*out = *in); in++, out++) {
+		if (*in == '[' && (in[1] == '.' || in[1] == ':') && in[2] == ']') {
+			*out = in[1];
+			in += 2;
+		}
+	}
+}
+
+static char *prepare(const char *line, size_t length, char *work)
+{
+	for (size_t at = 0; at < length; at++)
+		work[at] = (char)ascii_lower((uint8_t)line[at]);
+	return unwrap(trim(work, length));
+}
+
+static bool is_comment(const char *line)
+{
+	return *line == '#' || *line == '!' || *line == ';' || (line[0] == '/' && line[1] == '/');
+}
+
+static bool is_blank_row(const char *line)
+{
+	while (*line == ',' || *line == ';' || *line == '"' || *line == '\t' || *line == ' ')
+		line++;
+	return !*line;
+}
+
+static void read_comment(struct parser *parser, char *line)
+{
+	if (*line == '!' && starts_with(skip_blanks(line + 1), "title:"))
+		parser->is_adblock = true;
+	else if (*line == '#' && !(parser->is_adblock && read_adblock(parser, line)))
+		read_commented_header(parser, line + 1);
+}
+
+/* Most lines of most lists are one bare address or name, and need none of the rest. */
+static bool read_bare(struct parser *parser, const char *line, size_t length)
+{
+	const char *end, *problem;
+	struct span span;
+	struct name name;
+
+	if (is_digit(*line) && (end = scan_span(line, &span, &problem)) && end == line + length)
+		return parser_add_span(parser, &span);
+	if (parser->is_adblock || parser->in_parentheses || parse_ascii_name(line, length, &name) ||
+	    name.labels == 1 || is_file_name(&name))
+		return false;
+	return parser_add_name(parser, &name, RULE_DOMAIN);
+}
+
+bool parse_line(struct parser *parser, const char *line, size_t length, char *work)
+{
+	char *text;
+
+	parser->written = line;
+	if (read_bare(parser, line, length))
+		return true;
+	text = prepare(line, length, work);
+	if (is_comment(text)) {
+		read_comment(parser, text);
+		return true;
+	}
+	if (memchr(line, '\0', length))
+		return false;
+	if (is_blank_row(text))
+		return true;
+	refang(text);
+	for (size_t at = 0; !formats[at](parser, text); at++)
+		;
+	return true;
+}
+
+void parse_preview(struct parser *parser, const char *text, size_t length)
+{
+	__cleanup_free char *copy = must(strndup(text, MIN(length, PREVIEW_BYTES)));
+	char *lines[PREVIEW_LINES], *rest = copy;
+	size_t count = 0;
+
+	for (char *line; count < PREVIEW_LINES && (line = strsep(&rest, "\r\n")) && rest;) {
+		line = prepare(line, strlen(line), line);
+		if (!is_comment(line) && !is_blank_row(line))
+			lines[count++] = line;
+	}
+	preview_hosts(parser, lines, count);
+	preview_table(parser, lines, count);
+}

@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0-only
+#include "formats/parser.h"
+
+#include "formats/url_syntax.h"
+
+#define QUOTED_BYTES 100
+
+static void tally(struct parser *parser, const char *cause, bool rejected)
+{
+	array_for_each(known, &parser->tallies, struct tally) {
+		if (known->cause == cause) {
+			known->count++;
+			return;
+		}
+	}
+	*array_push(&parser->tallies, struct tally) =
+		(struct tally){ cause, 1, parser->line, rejected };
+}
+
+bool parser_has_content(const struct parser *parser)
+{
+	const struct list_info *info = &parser->list->info;
+
+	return list_entries(parser->list) || info->exceptions || info->skipped ||
+	       parser->doubtful_line;
+}
+
+void parser_remark(struct parser *parser, const char *cause)
+{
+	*array_push(&parser->remarks, char *) =
+		format_string("%u: \"%.*s%s\": %s", parser->line, QUOTED_BYTES, parser->written,
+			      strlen(parser->written) > QUOTED_BYTES ? "..." : "", cause);
+}
+
+static void forget_remarks(struct parser *parser)
+{
+	array_for_each(remark, &parser->remarks, char *)
+		free(*remark);
+	array_free(&parser->remarks);
+}
+
+/* The first entry shows that the words before it were a title. */
+static void forgive_title(struct parser *parser)
+{
+	if (likely(!parser->title_lines))
+		return;
+	if (parser->title_lines == parser->list->info.rejected) {
+		parser->list->info.rejected = 0;
+		parser->tallies.bytes = 0;
+		forget_remarks(parser);
+	}
+	parser->title_lines = 0;
+}
+
+bool parser_skip(struct parser *parser, const char *cause)
+{
+	forgive_title(parser);
+	parser->list->info.skipped++;
+	tally(parser, cause, false);
+	return true;
+}
+
+bool parser_reject(struct parser *parser, const char *cause)
+{
+	if (cause == not_understood && parser->title_lines < MAX_TITLE_LINES &&
+	    !parser_has_content(parser))
+		parser->title_lines++;
+	if (parser->list->info.rejected++ < QUOTED_LINES)
+		parser_remark(parser, cause);
+	tally(parser, cause, true);
+	return true;
+}
+
+bool parser_add_span(struct parser *parser, const struct span *span)
+{
+	forgive_title(parser);
+	list_add_span(parser->list, span, parser->line);
+	return true;
+}
+
+bool parser_except_span(struct parser *parser, const struct span *span)
+{
+	forgive_title(parser);
+	parser->list->info.exceptions++;
+	*array_push(&parser->address_exceptions, struct span) = *span;
+	return true;
+}
+
+static bool add_rule(struct parser *parser, const void *text, size_t length, unsigned int flags)
+{
+	struct list *list = parser->list;
+	struct array *rules = &parser->cancelled;
+
+	forgive_title(parser);
+	if (list->info.action == ACTION_ALLOW)
+		flags &= ~(RULE_LIFTS_ALL | RULE_LIFTS_WIDER);
+	if (!(flags & RULE_CANCEL)) {
+		rules = &list->parts[flags & RULE_EXCEPTION ? PART_EXCEPTIONS : PART_RULES];
+		++*rule_counter(&list->info, flags);
+	}
+	rules_push(list, rules, text, length, flags & ~RULE_CANCEL, parser->line);
+	return true;
+}
+
+bool parser_add_name(struct parser *parser, const struct name *name, unsigned int flags)
+{
+	if (name->labels == 1 && flags & RULE_BELOW && !(flags & (RULE_EXCEPTION | RULE_CANCEL)))
+		parser->list->info.whole_tlds++;
+	return add_rule(parser, name->text, name->length, flags);
+}
+
+bool parser_add_name_text(struct parser *parser, const char *text, size_t length,
+			  unsigned int flags)
+{
+	struct name name;
+	const char *problem = parse_name(text, length, &name);
+
+	return problem ? parser_reject(parser, problem) : parser_add_name(parser, &name, flags);
+}
+
+bool parser_add_url(struct parser *parser, const char *text, size_t length, unsigned int flags)
+{
+	struct subject *subject = &parser->subject;
+	const char *problem = parse_url(text, length, subject);
+
+	if (problem)
+		return parser_reject(parser, problem);
+	if (subject->overflowed || subject->end >= SUBJECT_MAX_BYTES)
+		return parser_skip(parser, "a URL longer than 2,559 bytes");
+	if (subject_is_root(subject))
+		return add_rule(parser, subject->text, subject->host_end,
+				flags | RULE_SELF | RULE_FROM_URL);
+	parser->list->info.https_urls += starts_with(text, "https:") || starts_with(text, "hxxps:");
+	return add_rule(parser, subject->text, subject->end, flags | RULE_URL);
+}
+
+char *next_word(char **text)
+{
+	char *word = (char *)skip_blanks(*text), *end = word;
+
+	while (*end && *end != ' ' && *end != '\t')
+		end++;
+	*text = end + !!*end;
+	*end = '\0';
+	return word;
+}
+
+bool is_sink_text(const char *text)
+{
+	struct span address;
+
+	return parse_address(text, &address) && is_sink(&address);
+}
+
+void parser_finish(struct parser *parser)
+{
+	if (parser->doubtful_line && (parser->has_annotated_names || !list_entries(parser->list))) {
+		parser->line = parser->doubtful_line;
+		parser_add_name(parser, &parser->doubtful_name, RULE_DOMAIN);
+	}
+	if (parser->columns.from_header)
+		forgive_title(parser);
+	list_finish_addresses(parser->list, &parser->address_exceptions);
+	rules_finish(parser->list, &parser->cancelled);
+}
+
+void parser_free(struct parser *parser)
+{
+	array_free(&parser->cancelled);
+	array_free(&parser->address_exceptions);
+	array_free(&parser->tallies);
+	forget_remarks(parser);
+}

@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* What the formats share while one list is read: where entries go, and what earlier lines showed.
+ */
+#pragma once
+
+#include "formats/address_syntax.h"
+#include "formats/name_syntax.h"
+#include "snapshot/rules.h"
+
+#define QUOTED_LINES 5
+#define MAX_TITLE_LINES 3
+
+/* How often lines were skipped or rejected for one cause. */
+struct tally {
+	const char *cause;
+	uint64_t count;
+	uint32_t first_line;
+	bool rejected;
+};
+
+/* The layout of a table, from its header or from its first row. */
+struct columns {
+	size_t count; /* 0 while unknown */
+	size_t indicator;
+	bool from_header;
+	bool unconfirmed;   /* the header was in a comment, and no row has fitted it yet */
+	bool has_range_end; /* the column after the indicator */
+	bool has_prefix_length;
+};
+
+struct parser {
+	struct list *list;
+	const char *written; /* the current line, before it was made lower case */
+	uint32_t line;
+	struct array cancelled;		 /* of struct rule */
+	struct array address_exceptions; /* of struct span */
+	struct array tallies;
+	struct array remarks; /* of char *: messages about single lines */
+	/* Lines before the first entry that may be a title. They count only if no entry follows. */
+	uint32_t title_lines;
+
+	struct columns columns;
+	bool urls_have_columns;
+	bool said_one_a_line;
+	bool is_adblock;
+	bool is_hosts;
+	bool is_peerguardian;
+	bool in_parentheses;
+	bool has_annotated_names;
+	struct name doubtful_name; /* on the first line, before words: it may start a title */
+	uint32_t doubtful_line;
+	struct name origin;
+	struct span shared_sink;
+	struct subject subject;
+};
+
+/* A format's reader may change `line`, which is trimmed and in lower case. False means "not mine".
+ */
+typedef bool (*format_fn)(struct parser *parser, char *line);
+
+/* All of these return true, so that a format can end with one. */
+bool parser_skip(struct parser *parser, const char *cause);
+bool parser_reject(struct parser *parser, const char *cause);
+bool parser_add_span(struct parser *parser, const struct span *span);
+bool parser_except_span(struct parser *parser, const struct span *span);
+
+/* A flag for the next three, beside enum rule_flags: cancel the equal rule instead of adding one.
+ */
+#define RULE_CANCEL (1 << 16)
+
+bool parser_add_name(struct parser *parser, const struct name *name, unsigned int flags);
+bool parser_add_name_text(struct parser *parser, const char *text, size_t length,
+			  unsigned int flags);
+bool parser_add_url(struct parser *parser, const char *text, size_t length, unsigned int flags);
+
+void parser_remark(struct parser *parser, const char *cause);
+
+/* Whether any line so far was an entry or a valid rule. */
+bool parser_has_content(const struct parser *parser);
+
+/* The next blank-separated word of `*text`, which it moves past. The word ends with a NUL. */
+char *next_word(char **text);
+
+bool is_sink_text(const char *text);
+
+void parser_finish(struct parser *parser);
+void parser_free(struct parser *parser);

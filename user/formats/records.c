@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0-only
+/* Formats that wrap an address in words of their own: ipset, Tor and PeerGuardian. */
+#include "formats/formats.h"
+
+static bool starts_with_one_of(const char *line, const char *words)
+{
+	size_t length = strcspn(line, " \t");
+
+	return length < sizeof("laststatus ") + 1 && is_one_of(line, length, words);
+}
+
+bool read_ipset(struct parser *parser, char *line)
+{
+	const char *entry, *end, *problem;
+	char *comment;
+	struct span span;
+
+	if (!strchr("acdfs-", *line))
+		return false;
+	if (!starts_with_one_of(line, " add -a "))
+		return starts_with_one_of(line, " create -n flush -f swap destroy commit ");
+	next_word(&line);
+	next_word(&line);
+	entry = next_word(&line);
+	end = scan_span(entry, &span, &problem);
+	if (!end || (*end && *end != ','))
+		return parser_reject(parser, problem ?: not_understood);
+	if (*end && end[1] && (span.first != span.last || !strchr(end, ':')))
+		return parser_skip(
+			parser, "an ipset entry that also depends on a port, interface or network");
+	comment = strstr(line, "comment");
+	if (comment)
+		*comment = '\0';
+	return strstr(line, "nomatch") ? parser_except_span(parser, &span) :
+					 parser_add_span(parser, &span);
+}
+
+bool read_tor(struct parser *parser, char *line)
+{
+	struct span address;
+
+	if (!strchr("elpd@", *line))
+		return false;
+	if (!starts_with_one_of(line, " exitaddress "))
+		return starts_with_one_of(line, " exitnode published laststatus downloaded @type ");
+	next_word(&line);
+	if (!parse_address(next_word(&line), &address))
+		return parser_reject(parser, "ExitAddress needs an address");
+	return parser_add_span(parser, &address);
+}
+
+/* LABEL:FIRST-LAST. The label may hold anything, so the line is read from its end. */
+bool read_peerguardian(struct parser *parser, char *line)
+{
+	const char *colon = strrchr(line, ':'), *range, *end, *problem;
+	struct span span, leading;
+
+	if (!colon || !strchr(colon, '-'))
+		return false;
+	range = skip_blanks(colon + 1);
+	end = scan_address(range, &span);
+	if (!end || *skip_blanks(end) != '-')
+		return false;
+	end = scan_span(range, &span, &problem);
+	if (end && end[strspn(end, ",; \t")])
+		return false;
+	/* An address with a comment that happens to end in a range. */
+	if (!parser->is_peerguardian && list_entries(parser->list) &&
+	    scan_address(line, &leading) && strpbrk(line, "#;"))
+		return false;
+	parser->is_peerguardian = true;
+	return end ? parser_add_span(parser, &span) :
+		     parser_reject(parser, problem ?: not_understood);
+}

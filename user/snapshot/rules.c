@@ -1,0 +1,222 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0-only
+#include "snapshot/rules.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#define RULE_SHAPE RECORD_SHAPE(struct rule, hash)
+
+void rules_push(struct list *list, struct array *rules, const char *text, size_t length,
+		unsigned int flags, uint32_t line)
+{
+	struct array *texts = &list->parts[PART_RULE_TEXT];
+
+	*array_push(rules, struct rule) = (struct rule){ (uint32_t)XXH3_64bits(text, length), line,
+							 texts->bytes, length, flags };
+	array_append(texts, text, length);
+}
+
+/* Checked at each use, because a summary of the state does not validate its entries. */
+static bool rule_fits(const struct list *list, const struct rule *rule)
+{
+	return rule->length && rule->length <= SUBJECT_MAX_BYTES &&
+	       (size_t)rule->offset + rule->length + RULE_TEXT_SLACK <=
+		       list->parts[PART_RULE_TEXT].bytes;
+}
+
+/* Goes through the rules that have one text, from the last line to the first. */
+struct finder {
+	const struct list *list;
+	const struct rule *rules;
+	const void *text;
+	size_t length;
+	size_t left;
+	uint32_t hash;
+};
+
+static struct finder finder_start(const struct list *list, const struct array *rules,
+				  const void *text, size_t length)
+{
+	uint32_t hash = rules->bytes ? (uint32_t)XXH3_64bits(text, length) : 0;
+
+	return (struct finder){
+		list, rules->data, text, length, records_up_to(rules, RULE_SHAPE, hash), hash
+	};
+}
+
+static const struct rule *finder_next(struct finder *finder)
+{
+	while (finder->left && finder->rules[finder->left - 1].hash == finder->hash) {
+		const struct rule *rule = &finder->rules[--finder->left];
+
+		if (rule->length == finder->length && rule_fits(finder->list, rule) &&
+		    !memcmp(rule_text(finder->list, rule), finder->text, rule->length))
+			return rule;
+	}
+	return NULL;
+}
+
+static bool is_among(const struct list *list, const struct array *rules, const struct rule *rule)
+{
+	struct finder finder = finder_start(list, rules, rule_text(list, rule), rule->length);
+
+	for (const struct rule *other; (other = finder_next(&finder));)
+		if (other->flags == rule->flags)
+			return true;
+	return false;
+}
+
+/*
+ * Repeats would make every search for their text linear. One is enough, unless its line matters to
+ * an exception on that line. `kept` ends with the rules that have the same hash.
+ */
+static bool is_repeat(const struct list *list, const struct array *kept, const struct rule *rule)
+{
+	return kept->bytes && ((const struct rule *)array_end(kept))[-1].hash == rule->hash &&
+	       !(rule->flags & (RULE_NARROWED | RULE_LIFTS_LINE)) && is_among(list, kept, rule);
+}
+
+static void finish_part(struct list *list, enum list_part part, const struct array *cancelled)
+{
+	struct array *rules = &list->parts[part];
+	struct array kept = { .data = rules->data, .capacity = rules->capacity };
+
+	sort_records(rules, RULE_SHAPE);
+	array_for_each(rule, rules, const struct rule) {
+		if (cancelled->bytes && is_among(list, cancelled, rule))
+			--*rule_counter(&list->info, rule->flags);
+		else if (!is_repeat(list, &kept, rule))
+			*array_push(&kept, struct rule) = *rule;
+	}
+	*rules = kept;
+}
+
+void rules_finish(struct list *list, struct array *cancelled)
+{
+	if (!list->parts[PART_RULE_TEXT].bytes)
+		return;
+	memset(array_extend(&list->parts[PART_RULE_TEXT], RULE_TEXT_SLACK), 0, RULE_TEXT_SLACK);
+	sort_records(cancelled, RULE_SHAPE);
+	finish_part(list, PART_RULES, cancelled);
+	finish_part(list, PART_EXCEPTIONS, cancelled);
+}
+
+static size_t host_length(const struct list *list, const struct rule *rule)
+{
+	const char *text = rule_text(list, rule);
+	const char *slash = rule->flags & RULE_URL ? memchr(text, '/', rule->length) : NULL;
+
+	return slash ? (size_t)(slash - text) : rule->length;
+}
+
+static bool part_is_sound(const struct list *list, enum list_part part)
+{
+	if (!records_are_sorted(&list->parts[part], RULE_SHAPE))
+		return false;
+	array_for_each(rule, &list->parts[part], const struct rule)
+		if (!rule_fits(list, rule) || host_length(list, rule) > NAME_MAX_BYTES ||
+		    !(rule->flags & RULE_EXCEPTION) != (part == PART_RULES))
+			return false;
+	return true;
+}
+
+bool rules_are_sound(const struct list *list)
+{
+	const struct list_info *info = &list->info;
+
+	return part_is_sound(list, PART_RULES) && part_is_sound(list, PART_EXCEPTIONS) &&
+	       MAX(MAX(info->names, info->urls), info->exceptions) <= MAX_ENTRIES &&
+	       array_count(&list->parts[PART_RULES], struct rule) <= info->names + info->urls &&
+	       array_count(&list->parts[PART_EXCEPTIONS], struct rule) <= info->exceptions;
+}
+
+static bool rule_covers(const struct rule *rule, enum key_kind kind, bool below)
+{
+	if (kind > KEY_HOST)
+		return rule->flags & RULE_URL;
+	return rule->flags & (kind == KEY_PARENT || below ? RULE_BELOW : RULE_SELF);
+}
+
+/* A rule that covers the subject, and how specific its key is. */
+struct hit {
+	const struct rule *rule;
+	uint32_t rank;
+};
+
+static struct array hits_in(const struct list *list, enum list_part part,
+			    const struct subject *subject, bool below)
+{
+	struct array hits = {};
+	struct walk walk;
+
+	walk_start(&walk, subject);
+	for (uint32_t rank = 0; list->parts[part].bytes && walk_next(&walk, subject); rank++) {
+		struct finder finder =
+			finder_start(list, &list->parts[part], subject->text + walk.start,
+				     walk.end - walk.start);
+
+		for (const struct rule *rule; (rule = finder_next(&finder));)
+			if (rule_covers(rule, walk.kind, below))
+				*array_push(&hits, struct hit) = (struct hit){ rule, rank };
+	}
+	return hits;
+}
+
+static const struct rule *lifter_of(const struct hit *block, const struct array *exceptions)
+{
+	array_for_each(hit, exceptions, const struct hit) {
+		unsigned int flags = hit->rule->flags;
+
+		if (flags & RULE_LIFTS_LINE ?
+			    hit->rule->line == block->rule->line :
+			    (flags & RULE_IMPORTANT || !(block->rule->flags & RULE_IMPORTANT)) &&
+				    (flags & RULE_LIFTS_ALL || hit->rank >= block->rank))
+			return hit->rule;
+	}
+	return NULL;
+}
+
+struct ruling rules_judge(const struct list *list, const struct subject *subject, bool below)
+{
+	__cleanup_array struct array blocks = hits_in(list, PART_RULES, subject, below);
+	__cleanup_array struct array exceptions = hits_in(list, PART_EXCEPTIONS, subject, below);
+	struct ruling ruling = {};
+
+	for (size_t left = array_count(&blocks, struct hit); left && !ruling.block; left--) {
+		const struct hit *hit = (const struct hit *)blocks.data + left - 1;
+		const struct rule *lifter = lifter_of(hit, &exceptions);
+
+		ruling.exception = lifter ?: ruling.exception;
+		ruling.block = lifter ? NULL : hit->rule;
+	}
+	return ruling;
+}
+
+bool rules_contest(const struct list *list, const struct subject *subject)
+{
+	struct walk walk;
+
+	for (walk_start(&walk, subject); walk_next(&walk, subject);) {
+		struct finder finder =
+			finder_start(list, &list->parts[PART_EXCEPTIONS],
+				     subject->text + walk.start, walk.end - walk.start);
+
+		if (finder_next(&finder))
+			return true;
+	}
+	return false;
+}
+
+void rule_to_subject(const struct list *list, const struct rule *rule, struct subject *subject)
+{
+	size_t host = host_length(list, rule);
+
+	memcpy(subject->text, rule_text(list, rule), host);
+	subject_set_host(subject, host);
+	if (host == rule->length)
+		return;
+	subject_start_path(subject);
+	for (size_t at = host + 1; at < rule->length; at++)
+		subject_push(subject, (uint8_t)rule_text(list, rule)[at]);
+	subject_end_path(subject);
+}

@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* A list's name and URL entries. */
+#pragma once
+
+#include "snapshot/list.h"
+#include "subject.h"
+
+/* The values are part of the file format. */
+enum rule_flags {
+	/* What it covers. */
+	RULE_SELF = 1 << 0,
+	RULE_BELOW = 1 << 1,
+	RULE_URL = 1 << 2,
+	RULE_IMPORTANT = 1 << 3, /* only an important exception lifts it */
+	/* Which blocks of its own list an exception lifts. */
+	RULE_LIFTS_ALL = 1 << 4,
+	RULE_LIFTS_WIDER = 1 << 5, /* those that are no more specific, as in a DNS zone */
+	RULE_LIFTS_LINE = 1 << 6,  /* the one on the same line */
+	RULE_NARROWED = 1 << 7,	   /* a block that has such exceptions */
+	RULE_FROM_URL = 1 << 8,	   /* a host that was written as a URL with no path */
+};
+
+#define RULE_DOMAIN (RULE_SELF | RULE_BELOW)
+#define RULE_EXCEPTION (RULE_LIFTS_ALL | RULE_LIFTS_WIDER | RULE_LIFTS_LINE)
+
+/* Hashing reads whole words, so this many zero bytes follow the last rule's text. */
+#define RULE_TEXT_SLACK 8
+
+struct rule {
+	uint32_t hash; /* of the text; rules are in its order */
+	uint32_t line;
+	uint32_t offset;
+	uint16_t length;
+	uint16_t flags;
+};
+
+static inline uint64_t *rule_counter(struct list_info *info, unsigned int flags)
+{
+	if (flags & RULE_EXCEPTION)
+		return &info->exceptions;
+	return flags & (RULE_URL | RULE_FROM_URL) ? &info->urls : &info->names;
+}
+
+static inline const char *rule_text(const struct list *list, const struct rule *rule)
+{
+	return (const char *)list->parts[PART_RULE_TEXT].data + rule->offset;
+}
+
+/* Stores a rule's canonical text and appends the rule to `rules`, which is usually a list's part.
+ */
+void rules_push(struct list *list, struct array *rules, const char *text, size_t length,
+		unsigned int flags, uint32_t line);
+
+/* Sorts the rules, and removes those that equal one in `cancelled`. */
+void rules_finish(struct list *list, struct array *cancelled);
+
+bool rules_are_sound(const struct list *list);
+
+/* What one list says of a subject. `block` is NULL if no rule covers it or all are lifted. */
+struct ruling {
+	const struct rule *block;
+	const struct rule *exception; /* one that lifted a block */
+};
+
+/* With `below`, the question is about a subdomain of the subject that no rule names. */
+struct ruling rules_judge(const struct list *list, const struct subject *subject, bool below);
+
+/* Whether an exception is written for any of the subject's keys. */
+bool rules_contest(const struct list *list, const struct subject *subject);
+
+void rule_to_subject(const struct list *list, const struct rule *rule, struct subject *subject);
