@@ -18,7 +18,7 @@
 struct node_tags {
 	__u16 check;
 	__u8 self;
-	__u8 below; /* for subdomains */
+	__u8 below; /* for subdomains, or for what is in a folder */
 };
 
 struct name_search {
@@ -106,7 +106,7 @@ static __always_inline void name_search_probe(const struct image *image,
 		return;
 	}
 	tags = (const void *)(node + 8);
-	tag = search->walk.kind == KEY_PARENT ? tags->below : tags->self;
+	tag = walk_is_above(&search->walk, subject) ? tags->below : tags->self;
 	search->tag = *node & NODE_SETTLED ? tag : tag_stronger(search->tag, tag);
 	if (search->walk.kind == KEY_HOST)
 		search->has_paths = *node & NODE_HAS_PATHS;

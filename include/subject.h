@@ -181,3 +181,10 @@ static __always_inline bool walk_next(struct walk *walk, const struct subject *s
 	}
 	return !subject->overflowed || walk->end < subject->end;
 }
+
+/* Whether the subject lies below the current key, rather than at it. */
+static __always_inline bool walk_is_above(const struct walk *walk, const struct subject *subject)
+{
+	return walk->kind == KEY_PARENT ||
+	       (walk->kind == KEY_FOLDER && walk->end < subject->path_end);
+}

@@ -123,11 +123,11 @@ static bool read_anchored(struct parser *parser, char *text, struct adblock_rule
 	if (strpbrk(text, "*^|"))
 		return parser_skip(parser, pattern);
 	/* Each of these matches less than the URL entry that it would become. */
-	if (end[-1] == '?' || (at_end && !terminated && !strchr(path, '?')) ||
-	    (terminated && end[-1] == '/') || rule->denyallow || memchr(text, ':', path - text) ||
-	    strchr(path, '#'))
+	if (end[-1] == '?' || (at_end && !terminated && !strchr(path, '?')) || rule->denyallow ||
+	    memchr(text, ':', path - text) || strchr(path, '#'))
 		return parser_skip(parser, fragment);
-	return parser_add_url(parser, text, end - text, rule->flags);
+	return parser_add_url(parser, text, end - text,
+			      rule->flags | (terminated && end[-1] == '/' ? RULE_SELF : 0));
 }
 
 bool read_adblock(struct parser *parser, char *line)

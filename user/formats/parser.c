@@ -127,11 +127,14 @@ bool parser_add_url(struct parser *parser, const char *text, size_t length, unsi
 		return parser_reject(parser, problem);
 	if (subject->overflowed || subject->end >= SUBJECT_MAX_BYTES)
 		return parser_skip(parser, "a URL longer than 2,559 bytes");
+	if (subject_is_root(subject) && flags & RULE_SELF)
+		return parser_skip(parser, "a rule for a site's front page alone");
 	if (subject_is_root(subject))
 		return add_rule(parser, subject->text, subject->host_end,
 				flags | RULE_SELF | RULE_FROM_URL);
 	parser->list->info.https_urls += starts_with(text, "https:") || starts_with(text, "hxxps:");
-	return add_rule(parser, subject->text, subject->end, flags | RULE_URL);
+	return add_rule(parser, subject->text, subject->end,
+			flags | RULE_URL | (flags & RULE_SELF ?: RULE_DOMAIN));
 }
 
 char *next_word(char **text)

@@ -71,6 +71,8 @@ bool parser_except_span(struct parser *parser, const struct span *span);
 bool parser_add_name(struct parser *parser, const struct name *name, unsigned int flags);
 bool parser_add_name_text(struct parser *parser, const char *text, size_t length,
 			  unsigned int flags);
+
+/* With RULE_SELF, a URL that ends in a slash does not cover what is below it. */
 bool parser_add_url(struct parser *parser, const char *text, size_t length, unsigned int flags);
 
 void parser_remark(struct parser *parser, const char *cause);

@@ -87,8 +87,7 @@ static void add_rule(struct gatherer *gatherer, const struct list *list, const s
 		add_node(gatherer, text, rule->length, strongest_list(gatherer, false),
 			 strongest_list(gatherer, true), NODE_SETTLED);
 	else
-		add_node(gatherer, text, rule->length,
-			 rule->flags & (RULE_SELF | RULE_URL) ? tag : 0,
+		add_node(gatherer, text, rule->length, rule->flags & RULE_SELF ? tag : 0,
 			 rule->flags & RULE_BELOW ? tag : 0, 0);
 }
 

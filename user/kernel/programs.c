@@ -34,8 +34,8 @@ static int address_image_directly(struct bpf_program *program, struct bpf_prog_l
 
 	memcpy(code, bpf_program__insns(program), count * sizeof(*code));
 	for (size_t at = 0; at < count; at++)
-		if (code[at].code == (BPF_LD | BPF_DW) &&
-		    code[at].src_reg == BPF_PSEUDO_MAP_FD && code[at].imm == loading_image_fd)
+		if (code[at].code == (BPF_LD | BPF_DW) && code[at].src_reg == BPF_PSEUDO_MAP_FD &&
+		    code[at].imm == loading_image_fd)
 			code[at].src_reg = BPF_PSEUDO_MAP_VALUE;
 	options->prog_flags |= flags;
 	return bpf_program__set_insns(program, code, count);

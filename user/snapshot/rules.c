@@ -130,13 +130,6 @@ bool rules_are_sound(const struct list *list)
 	       array_count(&list->parts[PART_EXCEPTIONS], struct rule) <= info->exceptions;
 }
 
-static bool rule_covers(const struct rule *rule, enum key_kind kind, bool below)
-{
-	if (kind > KEY_HOST)
-		return rule->flags & RULE_URL;
-	return rule->flags & (kind == KEY_PARENT || below ? RULE_BELOW : RULE_SELF);
-}
-
 /* A rule that covers the subject, and how specific its key is. */
 struct hit {
 	const struct rule *rule;
@@ -154,9 +147,11 @@ static struct array hits_in(const struct list *list, enum list_part part,
 		struct finder finder =
 			finder_start(list, &list->parts[part], subject->text + walk.start,
 				     walk.end - walk.start);
+		bool is_above =
+			walk_is_above(&walk, subject) || (below && walk.end == subject->end);
 
 		for (const struct rule *rule; (rule = finder_next(&finder));)
-			if (rule_covers(rule, walk.kind, below))
+			if (rule->flags & (is_above ? RULE_BELOW : RULE_SELF))
 				*array_push(&hits, struct hit) = (struct hit){ rule, rank };
 	}
 	return hits;

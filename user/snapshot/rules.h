@@ -9,8 +9,8 @@
 enum rule_flags {
 	/* What it covers. */
 	RULE_SELF = 1 << 0,
-	RULE_BELOW = 1 << 1,
-	RULE_URL = 1 << 2,
+	RULE_BELOW = 1 << 1,	 /* subdomains, or what is in a folder */
+	RULE_URL = 1 << 2,	 /* the text has a path */
 	RULE_IMPORTANT = 1 << 3, /* only an important exception lifts it */
 	/* Which blocks of its own list an exception lifts. */
 	RULE_LIFTS_ALL = 1 << 4,
@@ -62,7 +62,7 @@ struct ruling {
 	const struct rule *exception; /* one that lifted a block */
 };
 
-/* With `below`, the question is about a subdomain of the subject that no rule names. */
+/* With `below`, the question is about something below the subject that no rule names. */
 struct ruling rules_judge(const struct list *list, const struct subject *subject, bool below);
 
 /* Whether an exception is written for any of the subject's keys. */
