@@ -61,18 +61,39 @@ static void put_host(struct subject *subject, const char *before, const char *te
 		       (char *)subject->text;
 }
 
+/* Leaves out leading and repeated dots. */
+static void push_host_byte(struct subject *subject, uint8_t byte)
+{
+	if (byte != '.' || (subject->end && subject->text[subject->end - 1] != '.'))
+		subject->text[subject->end++] = byte;
+}
+
+static void end_host(struct subject *subject)
+{
+	subject->end -= subject->end && subject->text[subject->end - 1] == '.';
+	subject->text[subject->end] = '\0';
+}
+
+/* The mapping turns full-width dots and slashes into plain ones. A slash would end the host. */
+static void host_to_ascii(struct subject *subject)
+{
+	__cleanup_free char *ascii = name_to_ascii((const char *)subject->text, subject->end);
+
+	if (!ascii || strlen(ascii) > NAME_MAX_BYTES || strchr(ascii, '/'))
+		return;
+	subject->end = 0;
+	for (const char *byte = ascii; *byte; byte++)
+		push_host_byte(subject, *byte);
+	end_host(subject);
+}
+
 static void normalise_host(struct subject *subject, bool has_unicode)
 {
 	char *host = (char *)subject->text;
 	struct span address;
 
-	host[subject->end] = '\0';
-	if (has_unicode) {
-		__cleanup_free char *ascii = name_to_ascii(host, subject->end);
-
-		if (ascii && strlen(ascii) <= NAME_MAX_BYTES)
-			put_host(subject, "", ascii, "");
-	}
+	if (has_unicode)
+		host_to_ascii(subject);
 	if (parse_numeric_host(host, &address)) {
 		put_host(subject, "", span_text(&address).text, "");
 	} else if (*host == '[' && host[subject->end - 1] == ']') {
@@ -85,6 +106,19 @@ static void normalise_host(struct subject *subject, bool has_unicode)
 		}
 		host[subject->end - 1] = ']';
 	}
+}
+
+/* A walk over the subject's keys relies on the limits of DNS. */
+static bool host_fits(const struct subject *subject)
+{
+	size_t label = 0;
+
+	for (size_t at = 0; subject->end > LABEL_MAX_BYTES && at < subject->end; at++) {
+		label = subject->text[at] == '.' ? 0 : label + 1;
+		if (label > LABEL_MAX_BYTES)
+			return false;
+	}
+	return subject->end && subject->end <= NAME_MAX_BYTES;
 }
 
 static const char *parse_host(const char *text, const char *end, struct subject *subject)
@@ -107,15 +141,14 @@ static const char *parse_host(const char *text, const char *end, struct subject 
 
 		if (byte == '/')
 			return no_host;
-		if (byte &&
-		    (byte != '.' || (subject->end && subject->text[subject->end - 1] != '.')))
-			subject->text[subject->end++] = byte;
+		if (byte)
+			push_host_byte(subject, byte);
 		seen |= byte;
 	}
-	subject->end -= subject->end && subject->text[subject->end - 1] == '.';
+	end_host(subject);
 	if (subject->end)
 		normalise_host(subject, seen & 0x80);
-	return subject->end && subject->end <= NAME_MAX_BYTES ? NULL : no_host;
+	return host_fits(subject) ? NULL : no_host;
 }
 
 const char *parse_url(const char *text, size_t length, struct subject *subject)
