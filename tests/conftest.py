@@ -3,6 +3,7 @@
 
 import os
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
@@ -12,6 +13,7 @@ from support.lan import Lan
 from support.network import Namespace, connect
 from support.process import run
 from support.product import BPFFS, Bloomxdp, Interface
+from support.web import serving
 
 RESOLV_CONF = Path("/etc/resolv.conf")
 RESOLVED_CONF = Path("/run/systemd/resolve/resolv.conf")
@@ -20,6 +22,8 @@ RESOLVED_CONF = Path("/run/systemd/resolve/resolv.conf")
 def pytest_sessionstart():
     if not os.environ.get("BLOOMXDP_TEST_ISOLATED"):
         pytest.exit("these tests change mounts and /etc/resolv.conf; start them with tests/run", 2)
+    # The tests' web servers are out of any proxy's reach.
+    os.environ["no_proxy"] = "*"
 
 
 @pytest.fixture
@@ -61,6 +65,20 @@ def eth0(add_interface):
 @pytest.fixture
 def lan(eth0, peer):
     return Lan(eth0, peer)
+
+
+@pytest.fixture
+def web(host):
+    with serving(host) as server:
+        yield server
+
+
+@pytest.fixture
+def open_folder():
+    """A folder that any user may write to."""
+    with TemporaryDirectory(dir="/run") as folder:
+        os.chmod(folder, 0o777)
+        yield Path(folder)
 
 
 @pytest.fixture

@@ -2,25 +2,11 @@
 """The Bloom filter errs as often as predicted, and its errors drop nothing."""
 
 import math
-from random import Random
 
 import pytest
-from support.addresses import IPV4, IPV6, parse, show
+from support.addresses import IPV4, IPV6, show
 from support.packets import arp, frame, ip
-
-PUBLIC = {IPV4: (parse("11.0.0.0"), 30), IPV6: (parse("2001:db8::"), 96)}
-
-
-def spaced_addresses(family, count, dense=False):
-    """Distinct public addresses, no two adjacent, so that none merge into a range."""
-    first, bits = PUBLIC[family]
-    rng = Random(count)
-    found = set(range(count)) if dense else set()
-    while len(found) < count:
-        found.add(rng.getrandbits(bits - 1))
-    addresses = [first + 2 * n for n in sorted(found)]
-    rng.shuffle(addresses)
-    return addresses
+from support.random_lists import spaced_addresses
 
 
 def load_and_probe(eth0, write_list, addresses, keys):

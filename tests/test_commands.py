@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from support.checks import assert_frames
 from support.packets import frame, ip
-from support.process import mounted, run
+from support.process import background, mounted, run
 from support.product import BPFFS, PIN_DIR
 
 A, B, C = "192.0.2.1", "192.0.2.3", "192.0.2.5"
@@ -243,3 +243,69 @@ def test_bpffs_is_mounted_when_missing(eth0, a):
     assert os.path.ismount(BPFFS)
     assert eth0.dropped(A, B) == [A]
     assert eth0.counters()["dropped_packets"] == 1
+
+
+@pytest.mark.parametrize("pin", ["control", "dispatch", "counters", "list_hits", "xdp_link"])
+def test_status_fails_and_load_repairs_when_a_pin_is_missing(bloomxdp, eth0, a, b, pin):
+    eth0.load(a)
+    (PIN_DIR / "eth0" / pin).unlink()
+    assert bloomxdp.report("status", status=1)["eth0"]["attached"] is False
+
+    eth0.load(b)
+    assert eth0.status()["attached"] is True
+    assert_frames(eth0, [frame(ip(B))], "drop")
+    assert_frames(eth0, [frame(ip(A))], "pass")
+
+
+@pytest.mark.parametrize("change", ["name eth9", "netns peer name eth9"], ids=["renamed", "moved"])
+def test_status_fails_once_the_interface_has_left_its_name(bloomxdp, host, eth0, a, change):
+    eth0.load(a)
+    host.ip("link set eth0 down", f"link set eth0 {change}")
+    assert bloomxdp.report("status", status=1)["eth0"]["attached"] is False
+
+    host.ip("link add eth0 type bridge")
+    assert bloomxdp.report("status", status=1)["eth0"]["attached"] is False
+
+
+def test_a_named_pipe_is_remembered_as_a_copy(eth0, a, tmp_path):
+    pipe = tmp_path / "pipe"
+    os.mkfifo(pipe)
+    with background("cp", a, pipe):
+        eth0.load(pipe)
+    eth0.reload()
+    assert eth0.dropped(A, B) == [A]
+
+
+def test_a_new_stream_replaces_the_remembered_one(eth0):
+    eth0.load("-", input=A)
+    eth0.reload("-", input=B)
+    assert eth0.dropped(A, B) == [B]
+
+
+def test_a_directory_is_rescanned(eth0, a):
+    eth0.load(a.parent)
+    assert eth0.dropped(A, B) == [A]
+
+    (a.parent / "new").write_text(B)
+    eth0.reload()
+    assert eth0.dropped(A, B) == [A, B]
+
+    a.unlink()
+    eth0.reload()
+    assert eth0.dropped(A, B) == [B]
+
+
+def test_a_directory_is_read_without_dotfiles_and_backups(eth0, a, write_list):
+    for name in (".hidden", ".a.swp", "a~", "#a#", "a.bak", "a.orig", "a.dpkg-old"):
+        write_list(name, B)
+    (a.parent / ".git").mkdir()
+    write_list(".git/config", B)
+    eth0.load(a.parent)
+    assert eth0.dropped(A, B) == [A]
+
+
+def test_a_directory_follows_links_to_files(eth0, a, tmp_path):
+    (tmp_path / "enabled").mkdir()
+    (tmp_path / "enabled/a").symlink_to(a)
+    eth0.load(tmp_path / "enabled")
+    assert eth0.dropped(A, B) == [A]

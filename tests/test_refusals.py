@@ -4,10 +4,10 @@
 from contextlib import contextmanager
 
 import pytest
+from support.process import AS_NOBODY
 from support.product import BPFFS, PIN_DIR, Bloomxdp, Interface
 
 A, B = "192.0.2.1", "192.0.2.3"
-AS_NOBODY = ("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups")
 BOUND_BY_FILE_MODES = ("setpriv", "--bounding-set=-dac_override,-dac_read_search")
 
 
@@ -170,3 +170,38 @@ def test_a_namesake_in_another_namespace_is_not_confused(bloomxdp, eth0, peer, w
             assert namesake.dropped(A, B) == [B]
         else:
             assert namesake.program_id() is None
+
+
+def test_reload_refuses_state_left_by_another_namespace(bloomxdp, host, eth0, peer, b):
+    eth0.load(b)
+    host.ip("link delete eth0")
+    peer.ip("link add eth0 type bridge")
+    namesake = Interface(Bloomxdp(peer, bloomxdp.state_dir), "eth0")
+    assert_one_line(namesake.reload(status=1), "eth0", "namespace")
+    assert namesake.program_id() is None
+
+
+@pytest.mark.parametrize("again", [["-"], ["--allow", "-"], ["/dev/stdin"]], ids=" ".join)
+def test_standard_input_named_twice(eth0, untouched, again):
+    with untouched:
+        assert_one_line(eth0.load("-", *again, input=B, status=2), "once")
+
+
+def test_a_line_past_64_kib(eth0, untouched, write_list):
+    path = write_list("long", B, "#" * (64 * 1024 + 1))
+    with untouched:
+        assert_one_line(eth0.load(path, status=1), path, "64 KiB")
+
+
+def test_an_endless_line(eth0, untouched):
+    endless = ("sh", "-c", 'yes | tr -d "\\n" | "$@"', "sh")
+    with untouched:
+        assert_one_line(eth0.load("-", under=endless, status=1), "64 KiB")
+
+
+def test_a_directory_of_251_lists(eth0, untouched, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("many")
+    for n in range(251):
+        (folder / f"l{n}").write_text(B)
+    with untouched:
+        assert_one_line(eth0.load(folder, status=1), "250")

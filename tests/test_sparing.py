@@ -7,6 +7,7 @@ from support.checks import assert_enforces, assert_frames, assert_matches_model,
 from support.model import LOCAL_USE, LOCAL_USE_BLOCKS, Listed, Model
 from support.network import add_addresses
 from support.packets import frame, ip
+from support.web import listing
 
 GATEWAY_V4, GATEWAY_V6 = "203.0.113.1", "2001:db8:1::1"
 DISTANT_V4, DISTANT_V6 = "192.0.2.53", "2001:db8:53::53"
@@ -200,3 +201,63 @@ def test_only_the_last_ssh_client_is_spared(eth0, everything):
     eth0.load(everything, env=over_ssh(DISTANT_V4))
     eth0.reload(env=over_ssh("192.0.2.99"))
     assert_spares_only(eth0, everything, ["192.0.2.99"], former=[DISTANT_V4])
+
+
+def test_force_keeps_sparing_an_ssh_client_that_no_list_covers(eth0, write_list):
+    path = write_list("list", "198.51.100.1")
+    eth0.load("--force", path, env=over_ssh(DISTANT_V4))
+    path.write_text("192.0.2.0/24\n")
+    eth0.reload()
+    assert eth0.dropped(DISTANT_V4, "192.0.2.54") == ["192.0.2.54"]
+
+
+@pytest.mark.parametrize("names", ["eth1,eth0", "eth0,eth1"])
+def test_loading_with_a_new_interface_keeps_saved_lifelines(
+    bloomxdp, eth0, add_interface, everything, names
+):
+    add_interface("eth1")
+    eth0.load(everything, env=over_ssh(DISTANT_V4))
+    bloomxdp("load", names, everything)
+    assert_spares_only(eth0, everything, [DISTANT_V4])
+
+
+def test_a_saved_ipv6_gateway_stands_in_beside_a_new_ipv4_one(host, eth0, gateways, everything):
+    eth0.load(everything)
+    host.ip("route delete ::/0", "route replace default via 203.0.113.9")
+    eth0.reload()
+    assert_spares_only(eth0, everything, ["203.0.113.9", GATEWAY_V6], former=[GATEWAY_V4])
+
+
+def test_no_entry_of_a_download_applies_to_a_local_use_block(eth0, web):
+    local = [show(end) for block in LOCAL_USE for end in block]
+    spans = ["10.1.0.0/16", "172.15.255.0-172.16.0.9", "fd00::/64"]
+    inside = [*local, "10.1.2.3", "172.16.0.5", "fd00::5"]
+    url = web.put("/list", listing(*local, *spans, DISTANT_V4))
+    assert "--bogons" in said(eth0.load(url))
+    assert eth0.dropped(*inside, "172.15.255.255", DISTANT_V4) == ["172.15.255.255", DISTANT_V4]
+
+    eth0.load("--bogons", url)
+    assert eth0.dropped(*inside) == inside
+
+
+def test_a_download_does_not_hide_a_local_files_entry(eth0, web, write_list):
+    url = web.put("/list", listing("10.0.0.2", "10.0.0.4", "10.1.0.0/16"))
+    eth0.load(url, write_list("list", "10.0.0.2", "10.1.1.0/24"))
+    assert eth0.dropped("10.0.0.2", "10.0.0.4", "10.1.1.1", "10.1.2.1") == ["10.0.0.2", "10.1.1.1"]
+
+
+def test_a_downloaded_allow_list_applies_to_local_use_blocks(eth0, web, write_list):
+    eth0.load(write_list("list", "10.0.0.2"), "--allow", web.put("/allow", listing("10.0.0.2")))
+    assert_frames(eth0, [frame(ip("10.0.0.2"))], "allow")
+
+
+def test_a_download_cannot_block_a_gateway_by_naming_it(eth0, web, gateways):
+    eth0.load(web.put("/list", listing(*gateways, DISTANT_V4)))
+    assert eth0.dropped(*gateways, DISTANT_V4) == [DISTANT_V4]
+
+
+def test_forcing_an_update_does_not_block_the_ssh_client(eth0, web):
+    eth0.load(web.put("/list", listing("198.51.100.1")), env=over_ssh(DISTANT_V4))
+    web.put("/list", listing("0.0.0.0/0"))
+    eth0.reload("--force", env=over_ssh(DISTANT_V4))
+    assert eth0.dropped(DISTANT_V4, "192.0.2.54") == ["192.0.2.54"]

@@ -11,6 +11,8 @@ from typing import Any
 # Only a failing test waits this long, so it can suit an emulated CPU.
 TIMEOUT_S = 180
 
+AS_NOBODY = ("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups")
+
 Argument = str | Path
 Result = subprocess.CompletedProcess[str]
 

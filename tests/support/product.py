@@ -8,7 +8,7 @@ import subprocess
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pytest
 
@@ -21,6 +21,14 @@ BPFFS = Path("/sys/fs/bpf")
 PIN_DIR = BPFFS / "bloomxdp"
 XDP_DROP, XDP_PASS = 1, 2
 COUNTER_OF = {"pass": "passed", "drop": "dropped", "flag": "flagged", "allow": "allowed"}
+
+
+class Answer(NamedTuple):
+    """The columns that `why` prints after the query."""
+
+    verdict: str
+    place: str = "-"
+    entry: str = "-"
 
 
 def list_arguments(lists: Iterable[Listed]) -> list[Argument]:
@@ -53,6 +61,17 @@ class Bloomxdp:
         """The JSON of `status` or `stats`, by interface."""
         document = json.loads(self(command, "--json", status=status).stdout)
         return {interface["name"]: interface for interface in document["interfaces"]}
+
+    def why(self, queries: Sequence[str], *arguments: Argument, **options: Any) -> list[Answer]:
+        """The answers to queries on stdin, which must come back in order."""
+        lines = "".join(f"{query}\n" for query in queries)
+        output = self("why", *arguments, "-", input=lines, **options).stdout
+        rows = [line.split("\t") for line in output.splitlines()]
+        assert [row[0] for row in rows] == list(queries)
+        return [Answer(*row[1:]) for row in rows]
+
+    def verdicts(self, queries: Sequence[str], *arguments: Argument, **options: Any) -> list[str]:
+        return [answer.verdict for answer in self.why(queries, *arguments, **options)]
 
 
 def dump_per_cpu(pin: Path) -> list[list[dict[str, Any]]]:

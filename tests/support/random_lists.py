@@ -9,6 +9,7 @@ from .addresses import IPV4, IPV6, Family, family_of, network, parse, show
 Shape = Callable[[Random, Family], str]
 
 CROWDED = {IPV4: parse("198.51.96.0"), IPV6: parse("2001:db8:0:1:ffff:ffff:ffff:f800")}
+PUBLIC = {IPV4: (parse("11.0.0.0"), 30), IPV6: (parse("2001:db8::"), 96)}
 
 
 def anywhere(rng: Random, family: Family) -> int:
@@ -71,3 +72,15 @@ SHAPES = (hosts, scattered, any_size, overlapping, clustered, extremes, word_bou
 
 def lines(rng: Random, shape: Shape, count: int, *families: Family) -> list[str]:
     return [shape(rng, rng.choice(families or (IPV4, IPV6))) for _ in range(count)]
+
+
+def spaced_addresses(family: Family, count: int, dense: bool = False) -> list[int]:
+    """Distinct public addresses, no two adjacent, so that none merge into a range."""
+    first, bits = PUBLIC[family]
+    rng = Random(count)
+    found = set(range(count)) if dense else set()
+    while len(found) < count:
+        found.add(rng.getrandbits(bits - 1))
+    addresses = [first + 2 * n for n in sorted(found)]
+    rng.shuffle(addresses)
+    return addresses
