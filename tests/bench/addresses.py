@@ -97,9 +97,9 @@ def source_count(listed: Prefixes) -> int:
     return max(1 << 20, len(listed))
 
 
-def clean_sources(listed: Prefixes) -> bytes:
+def clean_sources(listed: Prefixes, count: int = 0) -> bytes:
     random = np.random.default_rng(SEED + 1)
-    halves = draw_outside(source_count(listed), random, listed, not_public(listed.version))
+    halves = draw_outside(count or source_count(listed), random, listed, not_public(listed.version))
     return octets(listed.version, halves).tobytes()
 
 

@@ -31,6 +31,12 @@ def time_ms(action: Callable[[], object]) -> float:
     return (time.perf_counter() - start) * 1e3
 
 
+def median_ms(action: Callable[[], object]) -> float:
+    """After a round to warm it."""
+    _, *times = [time_ms(action) for _ in range(1 + ROUNDS)]
+    return statistics.median(times)
+
+
 def alternate(*contestants: Callable[[], Cost]) -> list[Cost]:
     """The median cost of each, after a round to warm it."""
     _, *rounds = [[contestant() for contestant in contestants] for _ in range(1 + ROUNDS)]
@@ -95,8 +101,7 @@ def scaling() -> Lines:
 def queries() -> Lines:
     with product.loaded(*random_list(4, 10 * MILLION).files):
         for command in ("status", "stats"):
-            _, *times = [time_ms(partial(product.bloomxdp, command)) for _ in range(1 + ROUNDS)]
-            ms = statistics.median(times)
+            ms = median_ms(partial(product.bloomxdp, command))
             yield [f"`{command}`", f"{ms:.1f} ms", "", "", *at_most(ms, 30, " ms")]
 
 

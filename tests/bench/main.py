@@ -5,13 +5,16 @@ import argparse
 import re
 import sys
 
+import approximate
+import formats
 import layouts
 import loading
 import packets
 import sandbox
+import why
 from table import Table
 
-TABLES = [loading.TABLE, packets.TABLE, layouts.TABLE]
+TABLES = [formats.TABLE, loading.TABLE, why.TABLE, approximate.TABLE, packets.TABLE, layouts.TABLE]
 
 
 def print_matching(table: Table, patterns: list[str]) -> bool:

@@ -9,8 +9,8 @@ from pathlib import Path
 from sandbox import BUILD, INTERFACE, run
 
 
-def bloomxdp(*arguments: str | Path) -> str:
-    return run(BUILD / "bloomxdp", *arguments)
+def bloomxdp(*arguments: str | Path, stdin: Path | None = None) -> str:
+    return run(BUILD / "bloomxdp", *arguments, stdin=stdin)
 
 
 @contextmanager

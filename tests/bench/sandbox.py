@@ -19,10 +19,11 @@ BPFFS = Path("/sys/fs/bpf")
 INTERFACE = "bench0"
 
 
-def run(*command: str | Path) -> str:
+def run(*command: str | Path, stdin: Path | None = None) -> str:
     """Returns the command's output. If it fails, so does the whole run."""
     words = [str(word) for word in command]
-    done = subprocess.run(words, capture_output=True, text=True, check=False)
+    with open(stdin or os.devnull, "rb") as source:
+        done = subprocess.run(words, stdin=source, capture_output=True, text=True, check=False)
     if done.returncode:
         sys.exit(f"{shlex.join(words)}: exit status {done.returncode}\n{done.stderr}")
     return done.stdout
