@@ -256,8 +256,11 @@ def test_a_server_that_answers_is_not_said_to_be_blocked(eth0, web, feed, write_
     assert "404" in message and "--allow" not in message
 
 
-def test_urls_that_differ_only_in_their_user_are_both_fetched(bloomxdp, web, feed):
-    bloomxdp("check", *(feed.replace("://", f"://{user}:word@") for user in ("one", "two")))
+def test_urls_that_differ_only_in_their_user_are_refused_until_told_apart(bloomxdp, web, feed):
+    one, two = (feed.replace("://", f"://{user}:word@") for user in ("one", "two"))
+    message = bloomxdp("check", one, two, status=1).stderr
+    assert "?2" in message and "word@" not in message
+    bloomxdp("check", one, f"{two}?2")
     assert len({exchange.headers["Authorization"] for exchange in web.exchanges}) == 2
 
 

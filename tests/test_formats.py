@@ -42,7 +42,8 @@ def test_a_format(write_list, name):
 @pytest.mark.parametrize("first", SAMPLES)
 def test_any_format_can_follow_another(write_list, first):
     misread = []
-    for second in sorted(set(SAMPLES) - {first}):
+    # Under an Adblock header, "*.name" and ".name" are fragments.
+    for second in sorted(set(SAMPLES) - {first, "domains" if first == "adblock" else first}):
         both = joined([SAMPLES[first], SAMPLES[second]])
         if (found := counts(write_list("list", both.text))) != both.holds:
             misread.append((second, found, both.holds))

@@ -16,7 +16,7 @@ FILES = {
     "abusech-urlhaus.csv": ("urlhaus", Counts(urls=11125)),
     "adblock-hagezi-allow.txt": ("exceptions", Counts(exceptions=437, skipped=53)),
     "adblock-hagezi-fake.txt": ("adblock", Counts(names=14797)),
-    "adblock-hagezi-spam-tlds.txt": ("adblock", Counts(names=421)),
+    "adblock-hagezi-spam-tlds.txt": ("adblock", Counts(names=421, exceptions=521)),
     "adblock-urlhaus-paths.txt": ("adblock", Counts(addresses=2234, names=620, urls=3509)),
     "benign-alexa-100k.txt": ("plain", Counts(names=99997)),
     "benign-aws-v4.txt": ("plain", Counts(addresses=7904)),

@@ -16,6 +16,8 @@
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define __printf(format_at, args_at) __attribute__((format(printf, format_at, args_at)))
 
+#define __maybe_unused __attribute__((unused))
+
 #define __cleanup(function) __attribute__((cleanup(function)))
 #define __cleanup_fd __cleanup(close_fd)
 #define __cleanup_free __cleanup(free_pointer)

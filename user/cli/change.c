@@ -68,7 +68,7 @@ int change_prepare(struct change *change, enum change_kind kind, const struct ar
 	__cleanup_compiled struct compiled compiled = {};
 	int error = read_lists(change, kind, arguments, previous);
 
-	error = error ?: lifelines_find(lifelines, &change->saved_lifelines);
+	error = error ?: lifelines_find(lifelines, &previous->snapshot.extras[EXTRA_LIFELINES]);
 	if (error)
 		return error;
 	if (arguments->force)
@@ -121,16 +121,8 @@ enum exit_status change_apply(struct change *change, struct filter *filter,
 	return result || change->gathering.failures ? EXIT_IN_PART : EXIT_DONE;
 }
 
-void change_inherit_lifelines(struct change *change, const struct state *previous)
-{
-	const struct array *saved = &previous->snapshot.extras[EXTRA_LIFELINES];
-
-	array_append(&change->saved_lifelines, saved->data, saved->bytes);
-}
-
 void change_free(struct change *change)
 {
-	array_free(&change->saved_lifelines);
 	state_free(&change->next);
 	close_fd(&change->image_fd);
 }

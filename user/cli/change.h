@@ -7,7 +7,6 @@
 
 struct change {
 	struct state next;
-	struct array saved_lifelines;
 	int image_fd;
 	struct gathering gathering;
 };
@@ -22,9 +21,6 @@ enum change_kind {
 	CHANGE_LOAD, /* replaces all lists and options */
 	CHANGE_RELOAD,
 };
-
-/* Call this first, with the state of each interface that the change is for. */
-void change_inherit_lifelines(struct change *change, const struct state *previous);
 
 /* Reads the lists and compiles them. `change` may borrow from `previous`. */
 int change_prepare(struct change *change, enum change_kind kind, const struct arguments *arguments,

@@ -108,6 +108,21 @@ static curl_socket_t on_connect(void *context, curlsocktype purpose, struct curl
 	return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
 }
 
+/* Runs once a connection stands, before each request of a chain of redirects. */
+static int on_request(void *context, __maybe_unused char *peer, __maybe_unused char *local,
+		      __maybe_unused int peer_port, __maybe_unused int local_port)
+{
+	struct download *download = context;
+	const char *url = download_last_url(download);
+	bool was_secure = download->secure;
+
+	download->secure = url && !strncasecmp(url, "https:", 6);
+	if (download->secure || !was_secure)
+		return CURL_PREREQFUNC_OK;
+	failure_set(download->input.failure, "a redirect from https to plain http was refused");
+	return CURL_PREREQFUNC_ABORT;
+}
+
 static bool transfer_failed(struct download *download, CURLcode code)
 {
 	struct failure *failure = download->input.failure;
@@ -180,27 +195,31 @@ static bool configure(struct download *download, const char *url)
 	CURL *curl = download->transfer;
 
 	stall = stall > 0 ? stall : DEFAULT_STALL_SECONDS;
-	return !(curl_easy_setopt(curl, CURLOPT_URL, url) ||
-		 curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https") ||
-		 curl_easy_setopt(curl, CURLOPT_REDIR_PROTOCOLS_STR,
-				  strncasecmp(url, "https", 5) ? "http,https" : "https") ||
-		 curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L) ||
-		 curl_easy_setopt(curl, CURLOPT_MAXREDIRS, MAX_REDIRECTS) ||
-		 curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, stall) ||
-		 curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, stall) ||
-		 curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, STALL_BYTES_A_SECOND) ||
-		 curl_easy_setopt(curl, CURLOPT_TIMEOUT, TOTAL_SECONDS) ||
-		 curl_easy_setopt(curl, CURLOPT_MAXFILESIZE_LARGE, (curl_off_t)MAX_LIST_BYTES) ||
-		 curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "") ||
-		 curl_easy_setopt(curl, CURLOPT_USERAGENT, "bloomxdp") ||
-		 curl_easy_setopt(curl, CURLOPT_HTTPHEADER, download->headers) ||
-		 curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, download->error) ||
-		 curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_data) ||
-		 curl_easy_setopt(curl, CURLOPT_WRITEDATA, download) ||
-		 curl_easy_setopt(curl, CURLOPT_OPENSOCKETFUNCTION, on_connect) ||
-		 curl_easy_setopt(curl, CURLOPT_OPENSOCKETDATA, download) ||
-		 (authorities && curl_easy_setopt(curl, CURLOPT_CAINFO, authorities)) ||
-		 curl_multi_add_handle(download->multi, curl));
+	return !(
+		curl_easy_setopt(curl, CURLOPT_URL, url) ||
+		curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https") ||
+		curl_easy_setopt(curl, CURLOPT_REDIR_PROTOCOLS_STR, "http,https") ||
+		curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L) ||
+		curl_easy_setopt(curl, CURLOPT_MAXREDIRS, MAX_REDIRECTS) ||
+		curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, stall) ||
+		curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, stall) ||
+		curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, STALL_BYTES_A_SECOND) ||
+		curl_easy_setopt(curl, CURLOPT_TIMEOUT, TOTAL_SECONDS) ||
+		curl_easy_setopt(curl, CURLOPT_MAXFILESIZE_LARGE, (curl_off_t)MAX_LIST_BYTES) ||
+		/* libcurl does not notice when compressed content is cut off, and unpack() does. */
+		curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "gzip") ||
+		curl_easy_setopt(curl, CURLOPT_HTTP_CONTENT_DECODING, 0L) ||
+		curl_easy_setopt(curl, CURLOPT_PREREQFUNCTION, on_request) ||
+		curl_easy_setopt(curl, CURLOPT_PREREQDATA, download) ||
+		curl_easy_setopt(curl, CURLOPT_USERAGENT, "bloomxdp") ||
+		curl_easy_setopt(curl, CURLOPT_HTTPHEADER, download->headers) ||
+		curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, download->error) ||
+		curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_data) ||
+		curl_easy_setopt(curl, CURLOPT_WRITEDATA, download) ||
+		curl_easy_setopt(curl, CURLOPT_OPENSOCKETFUNCTION, on_connect) ||
+		curl_easy_setopt(curl, CURLOPT_OPENSOCKETDATA, download) ||
+		(authorities && curl_easy_setopt(curl, CURLOPT_CAINFO, authorities)) ||
+		curl_multi_add_handle(download->multi, curl));
 }
 
 bool download_start(struct download *download, const char *url, const char *etag,
@@ -224,6 +243,7 @@ bool download_start(struct download *download, const char *url, const char *etag
 	if (!pump(download))
 		return false;
 	curl_easy_getinfo(download->transfer, CURLINFO_RESPONSE_CODE, &status);
+	download->answered = true;
 	download->unchanged = status == HTTP_NOT_MODIFIED && download->headers;
 	return status == HTTP_OK || download->unchanged ||
 	       failed(failure, "the server answered with HTTP status %ld", status);

@@ -18,6 +18,8 @@ struct download {
 	uint64_t received;
 	uint64_t shown_ms;
 	bool running;
+	bool secure;
+	bool answered;
 	bool block_unread;
 	bool unchanged; /* the server says that the validators still hold */
 	char error[CURL_ERROR_SIZE];

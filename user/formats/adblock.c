@@ -35,7 +35,7 @@ static bool read_modifiers(char *modifiers, struct adblock_rule *rule)
 			rule->flags |= RULE_IMPORTANT;
 		else if (!strcmp(modifier, "badfilter"))
 			rule->flags |= RULE_CANCEL;
-		else if (starts_with(modifier, "denyallow=") && !(rule->flags & RULE_EXCEPTION))
+		else if (starts_with(modifier, "denyallow="))
 			rule->denyallow = modifier + strlen("denyallow=");
 		else if (strcmp(modifier, "all") != 0)
 			return false;
@@ -163,8 +163,8 @@ bool read_adblock(struct parser *parser, char *line)
 	return parser_skip(parser, *line == '/' ? pattern : fragment);
 }
 
-/* In a file that says it is Adblock, only a clean address or name is more than a fragment. */
-static bool is_clean(const char *line)
+/* In a file that says it is Adblock, only a clean entry or row is more than a fragment. */
+static bool is_clean(char *line)
 {
 	const char *problem, *end;
 	struct span span;
@@ -172,9 +172,12 @@ static bool is_clean(const char *line)
 
 	if (*line == '-' || *line == '_' || ends_with(line, "."))
 		return false;
+	if (!strpbrk(line, "*^$|") && (is_label_byte(*line) || *line == '"') &&
+	    (url_scheme_length(line, strlen(line)) || is_table_row(line)))
+		return true;
 	end = scan_span(line, &span, &problem);
-	if (end)
-		return !*end || *end == ' ' || *end == '\t';
+	if (end && (!*end || *end == ' ' || *end == '\t'))
+		return true;
 	return !parse_name(line, strcspn(line, " \t"), &name) && name.labels > 1 &&
 	       !is_file_name(&name);
 }
@@ -188,7 +191,8 @@ bool read_adblock_fragment(struct parser *parser, char *line)
 		return false;
 	if (*line == '/' && length > 2 && line[strlen(line) - 1] == '/')
 		return parser_skip(parser, pattern);
-	if (modifiers && (is_label_byte(modifiers[1]) || modifiers[1] == '~') &&
+	if (modifiers &&
+	    (is_label_byte(modifiers[1]) || (modifiers[1] && strchr("~$@", modifiers[1]))) &&
 	    !is_digit(modifiers[1]))
 		return parser_skip(parser, narrowed);
 	if (parser->is_adblock || memchr(line, '^', length))

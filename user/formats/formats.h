@@ -22,6 +22,8 @@ bool read_table_row(struct parser *parser, char *line);
 /* One address, name or URL, and any remark after it. It takes every line. */
 bool read_plain(struct parser *parser, char *line);
 
+bool is_table_row(char *line);
+
 /* A comment that may be a table's header. */
 void read_commented_header(struct parser *parser, char *text);
 

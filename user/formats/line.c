@@ -3,13 +3,14 @@
 
 #include "formats/formats.h"
 
+#define MAX_LINES_IN_A_ROW 50
 #define PREVIEW_LINES 24
 #define PREVIEW_BYTES 32768
 
-/* Those that their first characters give away come before those that have to search the line. */
+/* PeerGuardian comes early because its labels can look like any other format. */
 static const format_fn formats[] = {
-	read_json,	read_adblock, read_dnsmasq,	 read_unbound, read_ipset,
-	read_tor,	read_hosts,   read_peerguardian, read_rpz,     read_adblock_fragment,
+	read_json,	read_adblock, read_peerguardian, read_dnsmasq, read_unbound,
+	read_ipset,	read_tor,     read_hosts,	 read_rpz,     read_adblock_fragment,
 	read_table_row, read_plain,
 };
 
@@ -75,11 +76,16 @@ static void refang(char *line)
 	}
 }
 
-static char *prepare(const char *line, size_t length, char *work)
+static char *lower(const char *line, size_t length, char *work)
 {
 	for (size_t at = 0; at < length; at++)
 		work[at] = (char)ascii_lower((uint8_t)line[at]);
-	return unwrap(trim(work, length));
+	return trim(work, length);
+}
+
+static char *prepare(const char *line, size_t length, char *work)
+{
+	return unwrap(lower(line, length, work));
 }
 
 static bool is_comment(const char *line)
@@ -117,11 +123,36 @@ static bool read_bare(struct parser *parser, const char *line, size_t length)
 	return parser_add_name(parser, &name, RULE_DOMAIN);
 }
 
+/* Adds a line to a row that has a line break in a cell, and reads the row once its quotes pair up.
+ */
+static void continue_row(struct parser *parser, const char *line)
+{
+	__cleanup_free char *row = NULL;
+	size_t quotes = 0;
+
+	parser_hold_row(parser, line);
+	for (; *line; line++)
+		quotes += *line == '"';
+	if (quotes % 2 == 0) {
+		if (parser->held_lines > MAX_LINES_IN_A_ROW)
+			parser_drop_row(parser);
+		return;
+	}
+	row = must(strndup(parser->held_row.data, parser->held_row.bytes - 1));
+	parser->held_row.bytes = parser->held_lines = 0;
+	if (!read_table_row(parser, row))
+		parser_reject(parser, not_understood);
+}
+
 bool parse_line(struct parser *parser, const char *line, size_t length, char *work)
 {
 	char *text;
 
 	parser->written = line;
+	if (unlikely(parser->held_lines)) {
+		continue_row(parser, lower(line, length, work));
+		return true;
+	}
 	if (read_bare(parser, line, length))
 		return true;
 	text = prepare(line, length, work);

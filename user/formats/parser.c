@@ -71,6 +71,22 @@ bool parser_reject(struct parser *parser, const char *cause)
 	return true;
 }
 
+bool parser_hold_row(struct parser *parser, const char *line)
+{
+	array_append(&parser->held_row, line, strlen(line));
+	array_append(&parser->held_row, " ", 1);
+	parser->held_lines++;
+	return true;
+}
+
+void parser_drop_row(struct parser *parser)
+{
+	parser->written = "...";
+	for (; parser->held_lines; parser->held_lines--)
+		parser_reject(parser, "in a cell whose opening quote is never closed");
+	parser->held_row.bytes = 0;
+}
+
 bool parser_add_span(struct parser *parser, const struct span *span)
 {
 	forgive_title(parser);
@@ -157,6 +173,7 @@ bool is_sink_text(const char *text)
 
 void parser_finish(struct parser *parser)
 {
+	parser_drop_row(parser);
 	if (parser->doubtful_line && (parser->has_annotated_names || !list_entries(parser->list))) {
 		parser->line = parser->doubtful_line;
 		parser_add_name(parser, &parser->doubtful_name, RULE_DOMAIN);
@@ -172,5 +189,6 @@ void parser_free(struct parser *parser)
 	array_free(&parser->cancelled);
 	array_free(&parser->address_exceptions);
 	array_free(&parser->tallies);
+	array_free(&parser->held_row);
 	forget_remarks(parser);
 }

@@ -40,6 +40,8 @@ struct parser {
 	uint32_t title_lines;
 
 	struct columns columns;
+	struct array held_row; /* the lines so far of a row with line breaks in a cell */
+	uint32_t held_lines;
 	bool urls_have_columns;
 	bool said_one_a_line;
 	bool is_adblock;
@@ -61,6 +63,7 @@ typedef bool (*format_fn)(struct parser *parser, char *line);
 /* All of these return true, so that a format can end with one. */
 bool parser_skip(struct parser *parser, const char *cause);
 bool parser_reject(struct parser *parser, const char *cause);
+bool parser_hold_row(struct parser *parser, const char *line);
 bool parser_add_span(struct parser *parser, const struct span *span);
 bool parser_except_span(struct parser *parser, const struct span *span);
 
@@ -74,6 +77,9 @@ bool parser_add_name_text(struct parser *parser, const char *text, size_t length
 
 /* With RULE_SELF, a URL that ends in a slash does not cover what is below it. */
 bool parser_add_url(struct parser *parser, const char *text, size_t length, unsigned int flags);
+
+/* Rejects the lines of a held row whose quote was never closed. */
+void parser_drop_row(struct parser *parser);
 
 void parser_remark(struct parser *parser, const char *cause);
 

@@ -70,6 +70,17 @@ static bool read_address_list(struct parser *parser, const char *text)
 	return count >= MIN_ENTRIES_IN_A_ROW;
 }
 
+static const char permitted[] = "an eMule range whose level permits it";
+
+static bool is_permitted(const struct parser *parser, const char *rest)
+{
+	unsigned long level;
+
+	return *skip_blanks(rest) == ',' && !parser->columns.from_header &&
+	       scan_whole_number(next_column(rest), &level) && level > EMULE_MAX_BLOCKED_LEVEL &&
+	       level <= UINT8_MAX && (*rest == ' ' || strchr(rest + 1, ','));
+}
+
 /* Whether two addresses side by side are a range's ends, as in DShield's and eMule's tables. */
 static bool is_range(const struct parser *parser, const struct span *first, const struct span *last,
 		     const char *rest)
@@ -80,7 +91,7 @@ static bool is_range(const struct parser *parser, const struct span *first, cons
 	if (last->first != last->last || last->family != first->family ||
 	    last->first < first->first)
 		return false;
-	if (parser->columns.has_range_end)
+	if (parser->columns.has_range_end || (starts_with(rest, " , ") && is_digit(rest[3])))
 		return true;
 	if (scan_whole_number(next_column(rest), &length) &&
 	    length <= (unsigned long)family_bits(first->family)) {
@@ -110,6 +121,8 @@ static bool read_after_host(struct parser *parser, const char *text, struct span
 		*span = span_of_prefix(IPV4, span->first, netmask_length(second.first));
 	} else if (is_range(parser, span, &second, end)) {
 		span->last = second.first;
+		if (is_permitted(parser, end))
+			return parser_skip(parser, permitted);
 	} else if (parser->columns.has_range_end) {
 		return parser_reject(parser,
 				     "the range is reversed; write its lower address first");
@@ -124,7 +137,6 @@ static bool read_after_host(struct parser *parser, const char *text, struct span
 bool read_address(struct parser *parser, const char *text)
 {
 	const char *problem, *next;
-	unsigned long level;
 	struct span span, second;
 	const char *end = scan_endpoint(text, &span, &problem);
 
@@ -134,9 +146,8 @@ bool read_address(struct parser *parser, const char *text)
 	if (!*next)
 		return parser_add_span(parser, &span);
 	if (memchr(text, '-', end - text)) {
-		if (*skip_blanks(end) == ',' && !parser->columns.from_header &&
-		    scan_whole_number(next, &level) && level > EMULE_MAX_BLOCKED_LEVEL)
-			return parser_skip(parser, "an eMule range whose level permits it");
+		if (is_permitted(parser, end))
+			return parser_skip(parser, permitted);
 	} else if (span.first == span.last) {
 		return read_after_host(parser, text, &span, next);
 	}

@@ -8,6 +8,8 @@
 
 struct row {
 	char separator;
+	bool is_open; /* its last cell's quote is not closed, so the cell goes on in the next line
+		       */
 	size_t count;
 	char *starts[MAX_COLUMNS]; /* past any blanks and opening quote */
 	char *ends[MAX_COLUMNS];
@@ -51,7 +53,8 @@ static void split_row(char *line, struct row *row)
 		while (*line == ' ')
 			line++;
 		quote = *line == '"' ? closing_quote(line + 1) : NULL;
-		next = end = strchrnul(quote ?: line, row->separator);
+		row->is_open = *line == '"' && !quote;
+		next = end = strchrnul(quote ?: line, row->is_open ? '\0' : row->separator);
 		while (end > line && end[-1] == ' ')
 			end--;
 		row->starts[row->count] = line + !!quote;
@@ -98,9 +101,8 @@ static size_t first_entry(const struct row *row)
 	return at;
 }
 
-static bool read_header(struct parser *parser, const struct row *row)
+static int header_rank(const struct row *row, size_t *indicator)
 {
-	struct columns columns = { .count = row->count, .from_header = true };
 	int best_rank = 0;
 
 	for (size_t at = 0; at < row->count; at++) {
@@ -108,10 +110,17 @@ static bool read_header(struct parser *parser, const struct row *row)
 
 		if (rank > best_rank) {
 			best_rank = rank;
-			columns.indicator = at;
+			*indicator = at;
 		}
 	}
-	if (!best_rank)
+	return best_rank;
+}
+
+static bool read_header(struct parser *parser, const struct row *row)
+{
+	struct columns columns = { .count = row->count, .from_header = true };
+
+	if (!header_rank(row, &columns.indicator))
 		return false;
 	columns.has_range_end =
 		field_is(row, columns.indicator + 1,
@@ -121,6 +130,15 @@ static bool read_header(struct parser *parser, const struct row *row)
 			 " prefix prefixlen prefix_length length mask netmask cidr ");
 	parser->columns = columns;
 	return true;
+}
+
+bool is_table_row(char *line)
+{
+	struct row row;
+
+	split_row(line, &row);
+	return row.count > 1 &&
+	       (first_entry(&row) < row.count || header_rank(&row, &(size_t){ 0 }));
 }
 
 void read_commented_header(struct parser *parser, char *text)
@@ -157,8 +175,8 @@ static bool is_bare_url(const struct parser *parser, const char *line, const str
 	size_t scheme = url_scheme_length(line, strlen(line));
 
 	if (parser->urls_have_columns || row->separator == '\t' || row->starts[0] != line ||
-	    (parser->columns.from_header && !parser->columns.indicator &&
-	     parser->columns.count > 1))
+	    (parser->columns.from_header && parser->columns.count > 1 &&
+	     (!parser->columns.indicator || parser->columns.count == row->count)))
 		return false;
 	return scheme &&
 	       memchr(line + scheme, '/', field_length(row, 0) - MIN(scheme, field_length(row, 0)));
@@ -216,6 +234,12 @@ bool read_table_row(struct parser *parser, char *line)
 	split_row(line, &row);
 	if (row.count == 1)
 		return !parser_has_content(parser) && read_header(parser, &row);
+	if (row.is_open && columns->count)
+		return parser_hold_row(parser, line);
+	/* Only eMule puts a space before its commas, so any table before it has ended. */
+	if (row.separator == ',' && *row.ends[0] == ' ' && is_digit(*line) &&
+	    resembles_entry(&row, 0))
+		*columns = (struct columns){};
 	if (is_bare_url(parser, line, &row))
 		return false;
 	if (read_name_list(parser, &row))

@@ -87,9 +87,10 @@ static void sift_hosts(struct flat *flat, const bool approximate[TAG_COUNT])
 /* A false positive must never hit the LAN or a lifeline. */
 static struct array spared_steps(const struct array *holes, enum family family)
 {
-	__cleanup_array struct array spans = {};
+	/* This adds the local-use blocks even under --bogons. */
+	__cleanup_array struct array all = holes_make(holes, false), spans = {};
 
-	array_for_each(hole, holes, const struct hole)
+	array_for_each(hole, &all, const struct hole)
 		if (hole->family == family)
 			*array_push(&spans, struct span) = hole_span(hole);
 	return steps_of_spans(&spans, TAG_SPARED);

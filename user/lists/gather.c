@@ -82,18 +82,44 @@ static bool guarded(struct gathering *gathering, bool passed, struct failure *fa
 	return true;
 }
 
-static bool guard_list(struct gathering *gathering, const struct list *list,
-		       struct failure *failure)
+/*
+ * Compares what a source gives now with what it gave before, for each action. A snapshot's lists
+ * are weighed together, since their names are its builder's to change.
+ */
+static bool guard(struct gathering *gathering, const struct group *group, const struct array *lists,
+		  struct failure *failure)
 {
-	const struct list *old = snapshot_find(gathering->previous, list);
+	struct footprint before[ACTION_PASS] = {}, after[ACTION_PASS] = {};
+	bool passed = true;
 
-	return guarded(gathering, !old || guard_update(old, list, failure), failure);
+	if (!first_of(gathering->previous, group))
+		return true;
+	array_for_each(list, &gathering->previous->lists, const struct list)
+		if (belongs(list, group))
+			footprint_add(&before[list->info.action], list);
+	array_for_each(list, lists, const struct list)
+		footprint_add(&after[list->info.action], list);
+	for (enum action action = 0; action < ACTION_PASS; action++)
+		passed = passed && guard_update(&before[action], &after[action], failure);
+	return guarded(gathering, passed, failure);
 }
 
-static bool has_content(const struct list *list, struct failure *failure)
+static bool is_empty(const struct list *list)
 {
-	return !list->info.remote || list_entries(list) || list->info.exceptions ||
-	       list->info.skipped || failed(failure, "the download is empty; --force accepts that");
+	return !list_entries(list) && !list->info.exceptions && !list->info.skipped;
+}
+
+static bool guard_list(struct gathering *gathering, const struct group *group,
+		       const struct list *list, struct failure *failure)
+{
+	const struct list *old = first_of(gathering->previous, group);
+	struct array lists = array_borrow(list, sizeof(*list));
+
+	if (!guard(gathering, group, &lists, failure))
+		return false;
+	return !list->info.remote || !is_empty(list) || (old && is_empty(old)) ||
+	       guarded(gathering, failed(failure, "the download is empty; --force accepts that"),
+		       failure);
 }
 
 static char *public_name(const char *location)
@@ -126,8 +152,8 @@ static int gather_list(struct gathering *gathering, enum action action, const ch
 		return keep_copies(gathering, &group, &origin);
 	list_set_text(&list, PART_NAME, name);
 	origin_stamp(&origin, &list);
-	if (!list_read(&list, origin.input, &tallies) || !guard_list(gathering, &list, &failure) ||
-	    !guarded(gathering, has_content(&list, &failure), &failure))
+	if (!list_read(&list, origin.input, &tallies) ||
+	    !guard_list(gathering, &group, &list, &failure))
 		return fall_back(gathering, &group, &failure);
 	if (gathering->tallies && snapshot_count(gathering->snapshot) < MAX_LISTS)
 		array_append(&gathering->tallies[snapshot_count(gathering->snapshot)], tallies.data,
@@ -195,7 +221,6 @@ static bool read_snapshot(struct gathering *gathering, const struct origin *orig
 	struct array *file = array_push(&gathering->snapshot->buffers, struct array);
 	struct failure *failure = origin->input->failure;
 	const char *problem;
-	uint64_t before = 0;
 
 	*file = (struct array){};
 	unpack(origin->input, collect_bytes, file);
@@ -205,13 +230,8 @@ static bool read_snapshot(struct gathering *gathering, const struct origin *orig
 	array_for_each(list, &read->lists, struct list) {
 		list_set_text(list, PART_SOURCE, group->name);
 		origin_stamp(origin, list);
-		if (!guard_list(gathering, list, failure))
-			return false;
 	}
-	array_for_each(old, &gathering->previous->lists, const struct list)
-		before += belongs(old, group) ? list_entries(old) : 0;
-	return guarded(gathering, guard_shrinking(before, snapshot_entries(read), failure),
-		       failure);
+	return guard(gathering, group, &read->lists, failure);
 }
 
 static int gather_snapshot(struct gathering *gathering, const struct source *source)
@@ -258,9 +278,30 @@ static int gather_source(struct gathering *gathering, const struct source *sourc
 	return gather_list(gathering, source->action, location);
 }
 
+/* A list is known by its public name, so only one of two such URLs would be read. */
+static int check_distinct(const struct array *sources)
+{
+	array_for_each(source, sources, const struct source) {
+		__cleanup_free char *name = public_name(source->location);
+
+		for (const struct source *other = sources->data; other < source && is_url(name);
+		     other++) {
+			__cleanup_free char *other_name = public_name(other->location);
+
+			if (other->action == source->action && !strcmp(name, other_name) &&
+			    strcmp(other->location, source->location) != 0)
+				return fail(
+					-EINVAL,
+					"%s is named twice with different credentials; add ?2 to one URL to tell them apart",
+					name);
+		}
+	}
+	return 0;
+}
+
 int lists_gather(struct gathering *gathering, const struct array *sources)
 {
-	int error = 0;
+	int error = check_distinct(sources);
 
 	array_for_each(source, sources, const struct source)
 		error = error ?: gather_source(gathering, source);

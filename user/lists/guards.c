@@ -47,28 +47,30 @@ static double public_share(const struct list *list, enum family family)
 	return covered / public_addresses(0, low_bits(family_bits(family)), family, &holes);
 }
 
-bool guard_shrinking(uint64_t before, uint64_t after, struct failure *failure)
+void footprint_add(struct footprint *footprint, const struct list *list)
 {
-	if (before <= SHRINK_MIN_ENTRIES || after * SHRINK_FACTOR >= before)
-		return true;
-	return failed(failure, "it %s, from %s entries to %s" ACCEPT,
-		      after ? "shrank by more than 90%" : "is now empty", text_count(before).text,
-		      text_count(after).text);
+	footprint->entries += list_entries(list);
+	footprint->whole_tlds += list->info.whole_tlds;
+	for (enum family family = 0; family < FAMILY_COUNT; family++)
+		footprint->public_shares[family] += public_share(list, family);
 }
 
-bool guard_update(const struct list *old, const struct list *new, struct failure *failure)
+bool guard_update(const struct footprint *old, const struct footprint *new, struct failure *failure)
 {
-	if (!guard_shrinking(list_entries(old), list_entries(new), failure))
-		return false;
+	if (old->entries > SHRINK_MIN_ENTRIES && new->entries * SHRINK_FACTOR < old->entries)
+		return failed(failure, "it %s, from %s entries to %s" ACCEPT,
+			      new->entries ? "shrank by more than 90%" : "is now empty",
+			      text_count(old->entries).text, text_count(new->entries).text);
 	for (enum family family = 0; family < FAMILY_COUNT; family++) {
-		double before = public_share(old, family), after = public_share(new, family);
+		double before = old->public_shares[family], after = new->public_shares[family];
 
 		if (after - before >= MAX_NEW_SHARE)
 			return failed(
 				failure,
 				"it suddenly covers %.0f%% of the public %s space, up from %.0f%%" ACCEPT,
-				100 * after, family == IPV4 ? "IPv4" : "IPv6", 100 * before);
+				100 * MIN(after, 1), family == IPV4 ? "IPv4" : "IPv6",
+				100 * MIN(before, 1));
 	}
-	return old->info.whole_tlds || !new->info.whole_tlds ||
+	return old->whole_tlds || !new->whole_tlds ||
 	       failed(failure, "it gained its first whole top-level domain" ACCEPT);
 }

@@ -5,5 +5,13 @@
 #include "fetch/input.h"
 #include "snapshot/list.h"
 
-bool guard_shrinking(uint64_t before, uint64_t after, struct failure *failure);
-bool guard_update(const struct list *old, const struct list *new, struct failure *failure);
+/* How much some lists hold and cover. */
+struct footprint {
+	uint64_t entries;
+	uint64_t whole_tlds;
+	double public_shares[FAMILY_COUNT];
+};
+
+void footprint_add(struct footprint *footprint, const struct list *list);
+bool guard_update(const struct footprint *old, const struct footprint *new,
+		  struct failure *failure);

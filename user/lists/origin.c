@@ -19,7 +19,7 @@ bool origin_open(struct origin *origin, const char *location, const struct list 
 	if (download_start(download, location, old ? list_text(old, PART_ETAG) : "",
 			   old ? list_text(old, PART_MODIFIED) : "", failure))
 		return true;
-	if (blame && !download->received)
+	if (blame && !download->answered && !download->received)
 		blame(download_last_url(download) ?: location, &download->peers, failure);
 	return false;
 }

@@ -13,6 +13,7 @@
 struct reader {
 	struct line_sink sink;
 	struct failure *failure;
+	bool starts_as_json;
 	struct parser parser;
 	char work[MAX_LINE_BYTES + 1];
 };
@@ -35,6 +36,7 @@ static bool on_preview(struct line_sink *sink, const char *text, size_t bytes)
 		return failed(
 			reader->failure,
 			"it is an HTML page, not a list; does the address lead to the raw file?");
+	reader->starts_as_json = start < bytes && (text[start] == '{' || text[start] == '[');
 	parse_preview(&reader->parser, text, bytes);
 	return true;
 }
@@ -91,8 +93,11 @@ bool list_read(struct list *list, struct input *input, struct array *tallies)
 	if (!*input->failure->cause && fits(reader)) {
 		report_lines(&reader->parser);
 		if (is_mostly_rejected(list))
-			failure_set(input->failure,
-				    "most of its lines are not understood; is it a list?");
+			failure_set(
+				input->failure, "most of its lines are not understood; %s",
+				reader->starts_as_json ?
+					"JSON is read only with one object on each line, as `jq -c '.[]'` writes it" :
+					"is it a list?");
 	}
 	if (tallies)
 		array_append(tallies, reader->parser.tallies.data, reader->parser.tallies.bytes);

@@ -5,11 +5,16 @@
 
 #include "base/log.h"
 
+static bool is_stdin(const char *path)
+{
+	return is_one_of(path, strlen(path), " - /dev/stdin /dev/fd/0 /proc/self/fd/0 ");
+}
+
 static bool is_stream(const char *path)
 {
 	struct stat status;
 
-	return !strcmp(path, "-") || !strcmp(path, "/dev/stdin") || starts_with(path, "/dev/fd/") ||
+	return is_stdin(path) || starts_with(path, "/dev/fd/") ||
 	       starts_with(path, "/proc/self/fd/") ||
 	       (!stat(path, &status) && S_ISFIFO(status.st_mode));
 }
@@ -48,7 +53,8 @@ int sources_add(struct array *sources, enum action action, bool is_snapshot, con
 		return fail(-ENAMETOOLONG, "a list's name is longer than %d bytes", PATH_MAX);
 	source.is_stream = is_stream(location);
 	array_for_each(other, sources, const struct source)
-		if (source.is_stream && !strcmp(other->location, location))
+		if (source.is_stream && (!strcmp(other->location, location) ||
+					 (is_stdin(location) && is_stdin(other->location))))
 			return fail(-EINVAL, "%s can be read only once; name it once", argument);
 	*array_push(sources, struct source) = source;
 	return 0;

@@ -157,6 +157,16 @@ static struct array hits_in(const struct list *list, enum list_part part,
 	return hits;
 }
 
+/* An exception can be narrowed as a block can. */
+static bool is_void(const struct rule *exception, const struct array *exceptions)
+{
+	array_for_each(hit, exceptions, const struct hit)
+		if (exception->flags & RULE_NARROWED && hit->rule->flags & RULE_LIFTS_LINE &&
+		    hit->rule->line == exception->line)
+			return true;
+	return false;
+}
+
 static const struct rule *lifter_of(const struct hit *block, const struct array *exceptions)
 {
 	array_for_each(hit, exceptions, const struct hit) {
@@ -165,7 +175,8 @@ static const struct rule *lifter_of(const struct hit *block, const struct array 
 		if (flags & RULE_LIFTS_LINE ?
 			    hit->rule->line == block->rule->line :
 			    (flags & RULE_IMPORTANT || !(block->rule->flags & RULE_IMPORTANT)) &&
-				    (flags & RULE_LIFTS_ALL || hit->rank >= block->rank))
+				    (flags & RULE_LIFTS_ALL || hit->rank >= block->rank) &&
+				    !is_void(hit->rule, exceptions))
 			return hit->rule;
 	}
 	return NULL;

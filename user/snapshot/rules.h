@@ -16,7 +16,7 @@ enum rule_flags {
 	RULE_LIFTS_ALL = 1 << 4,
 	RULE_LIFTS_WIDER = 1 << 5, /* those that are no more specific, as in a DNS zone */
 	RULE_LIFTS_LINE = 1 << 6,  /* the one on the same line */
-	RULE_NARROWED = 1 << 7,	   /* a block that has such exceptions */
+	RULE_NARROWED = 1 << 7,	   /* a rule that has such exceptions */
 	RULE_FROM_URL = 1 << 8,	   /* a host that was written as a URL with no path */
 };
 

@@ -43,9 +43,12 @@ bool snapshot_same_entries(const struct snapshot *one, const struct snapshot *ot
 	if (snapshot_count(one) != snapshot_count(other))
 		return false;
 	array_for_each(list, &one->lists, const struct list) {
-		const struct list *twin = snapshot_find(other, list);
+		bool has_twin = false;
 
-		if (!twin || !list_same_entries(list, twin))
+		array_for_each(twin, &other->lists, const struct list)
+			has_twin = has_twin ||
+				   (same_origin(list, twin) && list_same_entries(list, twin));
+		if (!has_twin)
 			return false;
 	}
 	return true;
