@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 /* Judges each incoming packet by its source address. */
+#include "frame_xdp.h"
+
 #include "exempt.h"
 #include "link.h"
 
@@ -48,6 +50,14 @@ static __always_inline int enforce(const struct image *image, __u32 tag, __u64 b
 	return action == ACTION_DROP ? XDP_DROP : XDP_PASS;
 }
 
+static __always_inline void report(__u32 tag, const void *source, __u32 length)
+{
+	struct address_event event = { { MATCH_ADDRESS, tag }, .length = length };
+
+	__builtin_memcpy(event.source, source, length);
+	bpf_ringbuf_output(&events, &event, sizeof(event), 0);
+}
+
 /* `start` is the header's offset in the frame. */
 static __always_inline int judge_ipv4(struct xdp_md *ctx, const struct image *image,
 				      const struct iphdr *ip, __u32 start)
@@ -60,6 +70,8 @@ static __always_inline int judge_ipv4(struct xdp_md *ctx, const struct image *im
 	if (unlikely(ip->protocol == IPPROTO_ICMP) &&
 	    image_action(image, match.tag) != ACTION_ALLOW && is_exempt4(ctx, start))
 		return pass_unjudged(ctx, PAYLOAD_NOT_IP);
+	if (unlikely(settings.reporting))
+		report(match.tag, &ip->saddr, sizeof(ip->saddr));
 	return enforce(image, match.tag, bytes);
 }
 
@@ -75,6 +87,8 @@ static __always_inline int judge_ipv6(struct xdp_md *ctx, const struct image *im
 	if (unlikely(ip->nexthdr != IPPROTO_UDP && ip->nexthdr != IPPROTO_TCP) &&
 	    image_action(image, match.tag) != ACTION_ALLOW && is_exempt6(ctx, start))
 		return pass_unjudged(ctx, PAYLOAD_NOT_IP);
+	if (unlikely(settings.reporting))
+		report(match.tag, ip->saddr, sizeof(ip->saddr));
 	return enforce(image, match.tag, bytes);
 }
 

@@ -21,11 +21,12 @@
 __noinline int is_exempt4(struct xdp_md *ctx, __u32 offset)
 {
 	const struct image *image = live_image();
+	struct fragment fragment = {};
 	struct icmphdr icmp;
 	struct iphdr ip;
 
 	if (!frame_copy(ctx, offset, &ip, sizeof(ip)) ||
-	    ipv4_transport(&ip, &offset) != IPPROTO_ICMP ||
+	    ipv4_transport(&ip, &offset, &fragment) != IPPROTO_ICMP || fragment.offset ||
 	    !frame_copy(ctx, offset, &icmp, sizeof(icmp)))
 		return false;
 	if (icmp.type != ICMP_UNREACHABLE || icmp.code != ICMP_FRAGMENTATION_NEEDED ||
@@ -37,12 +38,13 @@ __noinline int is_exempt4(struct xdp_md *ctx, __u32 offset)
 __noinline int is_exempt6(struct xdp_md *ctx, __u32 offset)
 {
 	const struct image *image = live_image();
+	struct fragment fragment = {};
 	struct icmphdr icmp;
 	struct match quoted;
 	struct ipv6hdr ip;
 
 	if (!frame_copy(ctx, offset, &ip, sizeof(ip)) ||
-	    ipv6_transport(ctx, &ip, &offset) != IPPROTO_ICMPV6 ||
+	    ipv6_transport(ctx, &ip, &offset, &fragment) != IPPROTO_ICMPV6 || fragment.offset ||
 	    !frame_copy(ctx, offset, &icmp, sizeof(icmp)))
 		return false;
 	if (icmp.type >= NDP_FIRST_TYPE && icmp.type <= NDP_LAST_TYPE)

@@ -2,9 +2,10 @@
 /* What each program of a generation sees: its image, its settings and the lasting counters. */
 #pragma once
 
+#include "events.h"
 #include "maps.h"
 
-const volatile struct settings settings = {};
+const volatile struct settings settings SEC(".rodata.settings") = {};
 
 /* The loader supplies the map, whose value is as large as the image. */
 struct {
@@ -27,6 +28,12 @@ struct {
 	__type(key, __u32);
 	__type(value, struct list_hits);
 } list_hits SEC(".maps");
+
+/* Made only where the settings ask for reports. */
+struct {
+	__uint(type, BPF_MAP_TYPE_RINGBUF);
+	__uint(max_entries, 1 << 23);
+} events SEC(".maps");
 
 /* The loader turns this reference to the map into the address of its value, saving a lookup. */
 static __always_inline const struct image *live_image(void)

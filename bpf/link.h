@@ -2,7 +2,7 @@
 /* From the start of a frame to its IP header. */
 #pragma once
 
-#include "frame.h"
+#include "cursor.h"
 
 #define VLAN_MAX_DEPTH 4
 #define PPP_IP 0x0021
@@ -33,6 +33,7 @@ static __always_inline enum payload parse_pppoe(struct cursor *cur)
 
 	if (!session)
 		return PAYLOAD_UNREADABLE;
+	cur->in_pppoe = true;
 	if (session->protocol == bpf_htons(PPP_IP))
 		return PAYLOAD_IPV4;
 	return session->protocol == bpf_htons(PPP_IPV6) ? PAYLOAD_IPV6 : PAYLOAD_NOT_IP;
@@ -83,7 +84,7 @@ static __always_inline enum payload parse_raw_ip(struct cursor cur)
 }
 
 /* The commonest frame, IPv4 straight after Ethernet, is worth a path with no branch to spare. */
-static __always_inline bool is_plain_ipv4(const struct xdp_md *ctx)
+static __always_inline bool is_plain_ipv4(const frame_t *ctx)
 {
 	const struct ethhdr *ethernet = frame_start(ctx);
 

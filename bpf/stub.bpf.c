@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 /*
- * The program that the driver holds. It never changes, because replacing an XDP program resets
- * some drivers' links; a reload changes where it jumps.
+ * The programs that the hooks hold. They never change, because replacing an XDP program resets
+ * some drivers' links; a reload changes where they jump.
  */
 #include "maps.h"
 
@@ -10,28 +10,54 @@ char LICENSE[] SEC("license") = "Dual MIT/GPL";
 /* A global variable is read with one load; a map lookup takes eight instructions. */
 volatile struct control control;
 
-struct {
+/* Each holds the live side's program and the next one. XDP and TC cannot share an array. */
+struct dispatch {
 	__uint(type, BPF_MAP_TYPE_PROG_ARRAY);
 	__uint(max_entries, 2);
 	__type(key, __u32);
 	__type(value, __u32);
-} dispatch SEC(".maps");
+};
+
+struct dispatch dispatch SEC(".maps");
+struct dispatch tc_dispatch SEC(".maps");
 
 /*
- * A jump fails if a reload emptied its slot after `side` was read. The other slot then holds the
- * new generation. Constant slots let the JIT emit direct jumps.
+ * A jump fails if a reload emptied its slot just after `side` was read, so it is tried twice.
+ * Constant slots let the JIT emit direct jumps.
  */
-static __always_inline void jump(void *ctx, enum hook hook)
+static __always_inline void jump(void *ctx, const struct dispatch *programs)
 {
-	if (control.side)
-		bpf_tail_call_static(ctx, &dispatch, DISPATCH_SLOT(hook, 1));
-	bpf_tail_call_static(ctx, &dispatch, DISPATCH_SLOT(hook, 0));
-	bpf_tail_call_static(ctx, &dispatch, DISPATCH_SLOT(hook, 1));
+#pragma unroll
+	for (int attempt = 0; attempt < 2; attempt++) {
+		if (control.side)
+			bpf_tail_call_static(ctx, programs, 1);
+		else
+			bpf_tail_call_static(ctx, programs, 0);
+	}
 }
 
 SEC("xdp.frags")
 int bloomxdp(struct xdp_md *ctx)
 {
-	jump(ctx, HOOK_XDP);
+	jump(ctx, &dispatch);
 	return XDP_PASS;
+}
+
+static __always_inline int jump_tc(struct __sk_buff *skb, enum tc_hook hook)
+{
+	skb->cb[CB_EGRESS] = hook == TC_EGRESS;
+	jump(skb, &tc_dispatch);
+	return TC_ACT_UNSPEC;
+}
+
+SEC("tc")
+int bloomxdp_in(struct __sk_buff *skb)
+{
+	return jump_tc(skb, TC_INGRESS);
+}
+
+SEC("tc")
+int bloomxdp_out(struct __sk_buff *skb)
+{
+	return jump_tc(skb, TC_EGRESS);
 }

@@ -4,7 +4,10 @@
 
 #include "image.h"
 
-/* Every packet has one of the four verdicts. The other fields count passed packets again. */
+/*
+ * Every incoming packet has one of the four verdicts by its address. A request whose name matches
+ * adds one more, in either direction.
+ */
 struct counters {
 	__u64 passed_packets;
 	__u64 passed_bytes;
@@ -17,6 +20,18 @@ struct counters {
 	__u64 bloom_false_positives;
 	__u64 unreadable_packets;
 	__u64 exempt_packets; /* not IP, or control traffic from a listed source */
+	/* The names read from each protocol, and those of them that were blocked. */
+	__u64 dns_names;
+	__u64 dns_blocked;
+	__u64 tls_names;
+	__u64 tls_blocked;
+	__u64 quic_names;
+	__u64 quic_blocked;
+	__u64 http_names;
+	__u64 http_blocked;
+	__u64 unreadable_names;
+	__u64 name_bloom_false_positives;
+	__u64 refusals_sent;
 };
 
 #define LIST_SLOTS 256
@@ -32,6 +47,7 @@ struct list_hits {
 struct control {
 	__u32 side;
 	__u32 image_id;
+	__u64 hooks; /* a bit for each enum tc_hook that the generation needs */
 	__u64 generation;
 	__u64 netns_cookie;
 	/* The counters at the commit, to observe this generation's false-positive rate. */
@@ -39,17 +55,32 @@ struct control {
 	__u64 false_positives_before;
 };
 
-/* The program array holds each hook's program twice: the live side and the next one. */
-enum hook {
-	HOOK_XDP,
+enum tc_hook {
+	TC_INGRESS,
+	TC_EGRESS,
+	TC_HOOK_COUNT,
 };
 
-#define DISPATCH_SLOT(hook, side) ((hook)*2 + (side))
+/* One program serves both TC hooks. The stub tells it which one in this word of skb->cb. */
+#define CB_EGRESS 4
+
+#define MAX_NEAR_NETWORKS 64
+
+/* In network byte order; IPv4 is IPv4-mapped. */
+struct network {
+	__u64 address[2];
+	__u64 mask[2];
+};
 
 /* Fixed when a generation's programs load, so the verifier deletes what is off. */
 struct settings {
-	__u8 raw_ip;   /* frames have no Ethernet header */
-	__u8 main_tag; /* a drop list that has nearly all the addresses, or TAG_NONE */
+	__u8 raw_ip; /* frames have no Ethernet header */
+	__u8 silent;
+	__u8 reporting; /* send an event for each match, and block no name */
+	__u8 main_tag;	/* a drop list that has nearly all the addresses, or TAG_NONE */
 	__u8 main_slot;
+	__u8 near_count;
+	__u8 padding[2];
 	__u8 list_slots[TAG_COUNT];
+	struct network near[MAX_NEAR_NETWORKS]; /* the sources that may be sent a refusal */
 };

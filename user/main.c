@@ -29,6 +29,9 @@ static const struct command commands[] = {
 	{ "build", "LIST... -o FILE", "Write lists as a snapshot for other hosts to load",
 	  "bloomxdp build lists/ -o fleet.snapshot", TAKES_LISTS | TAKES_OUTPUT | TAKES_FORCE,
 	  command_build },
+	{ "scan", "CAPTURE LIST...", "Run a capture through the filter and print what would match",
+	  "sudo bloomxdp scan traffic.pcap hosts.txt",
+	  NEEDS_ROOT | TAKES_CAPTURE | TAKES_LISTS | TAKES_POLICY, command_scan },
 };
 
 static void print_usage(FILE *stream)

@@ -22,6 +22,7 @@ enum option_id {
 	OPTION_ALLOW,
 	OPTION_MODE,
 	OPTION_BOGONS,
+	OPTION_SILENT,
 	OPTION_FORCE,
 	OPTION_JSON,
 };
@@ -44,6 +45,8 @@ static const struct known_option {
 	  "use less memory, and drop this share of unlisted sources" },
 	{ OPTION_MODE, TAKES_OPTIONS, "mode", "MODE", "auto (the default), native or generic" },
 	{ OPTION_BOGONS, TAKES_POLICY, "bogons", NULL, "enforce entries for local-use blocks too" },
+	{ OPTION_SILENT, TAKES_OPTIONS, "silent", NULL,
+	  "drop blocked requests without NXDOMAIN or a reset" },
 	{ OPTION_FORCE, TAKES_FORCE, "force", NULL,
 	  "accept a suspicious update, or block your SSH client" },
 	{ OPTION_JSON, TAKES_JSON, "json", NULL, "print JSON" },
@@ -95,7 +98,8 @@ static int add_operand(struct arguments *arguments, const struct command *comman
 {
 	if (command->traits & TAKES_INTERFACE && !arguments->interfaces.bytes)
 		return add_interfaces(arguments, text);
-	if (command->traits & TAKES_QUERIES) {
+	if (command->traits & TAKES_QUERIES ||
+	    (command->traits & TAKES_CAPTURE && !arguments->words.bytes)) {
 		*array_push(&arguments->words, const char *) = text;
 		return 0;
 	}
@@ -156,6 +160,9 @@ static int set_option(struct arguments *arguments, enum option_id id, const char
 	case OPTION_BOGONS:
 		arguments->options.bogons = true;
 		break;
+	case OPTION_SILENT:
+		arguments->options.silent = true;
+		break;
 	case OPTION_FORCE:
 		arguments->force = true;
 		break;
@@ -210,6 +217,7 @@ struct options arguments_options(const struct arguments *arguments, struct optio
 		remembered.mode = arguments->options.mode;
 	if (arguments->options.approximate > 0)
 		remembered.approximate = arguments->options.approximate;
+	remembered.silent |= arguments->options.silent;
 	remembered.bogons |= arguments->options.bogons;
 	return remembered;
 }

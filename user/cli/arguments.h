@@ -21,7 +21,8 @@ enum {
 	TAKES_POLICY = 1 << 5,	/* the remembered options that change verdicts */
 	TAKES_QUERIES = 1 << 6, /* as its operands */
 	TAKES_OUTPUT = 1 << 7,
-	NEEDS_ROOT = 1 << 8,
+	TAKES_CAPTURE = 1 << 8, /* as its first operand */
+	NEEDS_ROOT = 1 << 9,
 };
 
 struct arguments {

@@ -114,8 +114,8 @@ enum exit_status change_apply(struct change *change, struct filter *filter,
 	if (in_vain)
 		return fail(EXIT_FAILED, "%s: nothing changed; still enforcing %s", filter->name,
 			    report_totals(snapshot).text);
-	say("%s: enforcing %s (%s XDP, %s)", filter->name, report_totals(snapshot).text,
-	    mode_name(hooks_mode(filter)), text_bytes(filter_kernel_bytes(filter)).text);
+	say("%s: enforcing %s (%s, %s)", filter->name, report_totals(snapshot).text,
+	    hooks_text(filter).text, text_bytes(filter_kernel_bytes(filter)).text);
 	report_spared(snapshot, &snapshot->extras[EXTRA_SPARED]);
 	report_cautions(snapshot);
 	return result || change->gathering.failures ? EXIT_IN_PART : EXIT_DONE;

@@ -11,3 +11,4 @@ enum exit_status command_stats(const struct arguments *arguments);
 enum exit_status command_check(const struct arguments *arguments);
 enum exit_status command_why(const struct arguments *arguments);
 enum exit_status command_build(const struct arguments *arguments);
+enum exit_status command_scan(const struct arguments *arguments);

@@ -16,10 +16,14 @@ static const struct field {
 	const char *name;
 	size_t offset;
 } fields[] = {
-	FIELD(passed_packets),	   FIELD(passed_bytes),	   FIELD(dropped_packets),
-	FIELD(dropped_bytes),	   FIELD(flagged_packets), FIELD(flagged_bytes),
-	FIELD(allowed_packets),	   FIELD(allowed_bytes),   FIELD(bloom_false_positives),
-	FIELD(unreadable_packets), FIELD(exempt_packets),
+	FIELD(passed_packets),	   FIELD(passed_bytes),	    FIELD(dropped_packets),
+	FIELD(dropped_bytes),	   FIELD(flagged_packets),  FIELD(flagged_bytes),
+	FIELD(allowed_packets),	   FIELD(allowed_bytes),    FIELD(bloom_false_positives),
+	FIELD(unreadable_packets), FIELD(exempt_packets),   FIELD(dns_names),
+	FIELD(dns_blocked),	   FIELD(tls_names),	    FIELD(tls_blocked),
+	FIELD(quic_names),	   FIELD(quic_blocked),	    FIELD(http_names),
+	FIELD(http_blocked),	   FIELD(unreadable_names), FIELD(name_bloom_false_positives),
+	FIELD(refusals_sent),
 };
 
 _Static_assert(ARRAY_SIZE(fields) * sizeof(uint64_t) == sizeof(struct counters),
@@ -36,9 +40,9 @@ static void print_totals(const struct filter *filter, const struct counters *tot
 	for (size_t at = 0; at < ARRAY_SIZE(fields); at++) {
 		const char *name = fields[at].name;
 
-		if (at >= 2UL * VERDICTS)
-			say("  %-24s %15s", name, text_count(field_value(totals, at)).text);
-		else if (at % 2)
+		if (at >= 2UL * VERDICTS && field_value(totals, at))
+			say("  %-26s %13s", name, text_count(field_value(totals, at)).text);
+		else if (at < 2UL * VERDICTS && at % 2)
 			say("  %-24.*s %15s %10s", (int)strcspn(name, "_"), name,
 			    text_count(field_value(totals, at - 1)).text,
 			    text_bytes(field_value(totals, at)).text);

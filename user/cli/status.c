@@ -44,10 +44,19 @@ static void add_json(const struct filter *filter, const struct state *state,
 	const struct snapshot *snapshot = &state->snapshot;
 	const struct record *record = &state->record;
 	bool attached = hooks_enforcing(filter);
-	cJSON *lists;
+	cJSON *lists, *hooks;
 
 	must(cJSON_AddBoolToObject(object, "attached", attached));
 	json_add_text(object, "mode", attached ? mode_name(hooks_mode(filter)) : NULL);
+	hooks = json_add_array(object, "hooks");
+	if (attached)
+		cJSON_AddItemToArray(hooks, cJSON_CreateString("xdp"));
+	for (enum tc_hook hook = 0; attached && hook < TC_HOOK_COUNT; hook++)
+		if (filter->control.hooks >> hook & 1)
+			cJSON_AddItemToArray(hooks,
+					     cJSON_CreateString(hook == TC_INGRESS ? "tc-ingress" :
+										     "tc-egress"));
+	must(cJSON_AddBoolToObject(object, "silent", record->options.silent));
 	must(cJSON_AddBoolToObject(object, "bogons", record->options.bogons));
 	must(cJSON_AddNumberToObject(object, "approximate", record->options.approximate));
 	json_add_count(object, "kernel_bytes", filter_kernel_bytes(filter));
@@ -81,8 +90,9 @@ static void print_text(const struct filter *filter, const struct state *state,
 		format_string(", %.3g%% observed, none dropped", 100 * observed_rate(seen));
 
 	if (hooks_enforcing(filter))
-		say("%s: attached, %s XDP%s", filter->name, mode_name(hooks_mode(filter)),
-		    record->options.bogons ? ", --bogons" : "");
+		say("%s: attached, %s%s%s", filter->name, hooks_text(filter).text,
+		    record->options.bogons ? ", --bogons" : "",
+		    record->options.silent ? ", --silent" : "");
 	else
 		say("%s: NOT ATTACHED", filter->name);
 	say("  last reload    %s", text_time(record->time).text);

@@ -68,7 +68,7 @@ void query_parse(struct query *query, const char *text, size_t length)
 	query->has_address = end && end + (*host == '[') == host + subject->host_end;
 }
 
-static const struct list *list_of_tag(const struct judge *judge, uint32_t tag)
+const struct list *judge_list(const struct judge *judge, uint32_t tag)
 {
 	return tag && tag <= judge->order.count ?
 		       snapshot_list(judge->snapshot, judge->order.list_of_tag[tag]) :
@@ -95,8 +95,8 @@ static struct citation cite_listing(const struct judge *judge, const struct span
 	struct citation citation = {};
 
 	for (uint32_t tag = 1; tag <= judge->order.count && !citation.list; tag++)
-		if (list_of_tag(judge, tag)->info.action != ACTION_ALLOW)
-			citation = cite_address(list_of_tag(judge, tag), address);
+		if (judge_list(judge, tag)->info.action != ACTION_ALLOW)
+			citation = cite_address(judge_list(judge, tag), address);
 	return citation;
 }
 
@@ -111,7 +111,7 @@ struct answer explain_address(const struct judge *judge, const struct span *addr
 	if (tag) {
 		answer.cause = tag == TAG_APPROXIMATE ?
 				       cite_listing(judge, address) :
-				       cite_address(list_of_tag(judge, tag), address);
+				       cite_address(judge_list(judge, tag), address);
 		return answer;
 	}
 	array_for_each(hole, judge->holes, const struct hole)
@@ -133,7 +133,7 @@ static struct answer explain_subject(const struct judge *judge, const struct sub
 	name_search_start(&search, subject);
 	while (name_search_step(judge->image, subject, &search))
 		;
-	list = list_of_tag(judge, search.tag);
+	list = judge_list(judge, search.tag);
 	return (struct answer){
 		.verdict = (enum verdict)image_action(judge->image, search.tag),
 		.cause = cite_rule(list, list ? rules_judge(list, subject, false).block : NULL),
@@ -158,7 +158,7 @@ struct answer explain(const struct judge *judge, const struct query *query)
 struct citation explain_overridden(const struct judge *judge, const struct query *query)
 {
 	for (uint32_t tag = 1; query->has_subject && tag <= judge->order.count; tag++) {
-		const struct list *list = list_of_tag(judge, tag);
+		const struct list *list = judge_list(judge, tag);
 		struct ruling ruling = rules_judge(list, &query->subject, false);
 
 		if (list->info.action != ACTION_ALLOW && (ruling.block || ruling.exception))

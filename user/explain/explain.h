@@ -44,6 +44,9 @@ struct query {
 	struct subject subject;
 };
 
+/* NULL if the tag names no list. */
+const struct list *judge_list(const struct judge *judge, uint32_t tag);
+
 const char *verdict_name(enum verdict verdict);
 void query_parse(struct query *query, const char *text, size_t length);
 

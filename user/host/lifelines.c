@@ -1,21 +1,14 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 #include "host/lifelines.h"
 
-#include <ifaddrs.h>
-
-#include "base/log.h"
 #include "host/find.h"
+#include "host/networks.h"
 
-static bool is_on_link(const struct ifaddrs *interfaces, const struct span *address)
+static bool is_on_link(const struct array *networks, const struct span *address)
 {
-	for (const struct ifaddrs *at = interfaces; at; at = at->ifa_next) {
-		struct span own, mask;
-
-		if (span_of_sockaddr(at->ifa_addr, &own) &&
-		    span_of_sockaddr(at->ifa_netmask, &mask) && own.family == address->family &&
-		    !((own.first ^ address->first) & mask.first))
+	array_for_each(network, networks, const struct span)
+		if (span_covers(network, address))
 			return true;
-	}
 	return false;
 }
 
@@ -28,8 +21,8 @@ static void add_once(struct array *lifelines, const struct hole *new)
 	*array_push(lifelines, struct hole) = *new;
 }
 
-static int add_kind(struct array *lifelines, enum spare_reason reason,
-		    const struct ifaddrs *interfaces, const struct array *saved)
+static int add_kind(struct array *lifelines, enum spare_reason reason, const struct array *networks,
+		    const struct array *saved)
 {
 	static int (*const finders[SPARE_REASON_COUNT])(struct array *) = {
 		[SPARE_GATEWAY] = find_gateways,
@@ -43,7 +36,7 @@ static int add_kind(struct array *lifelines, enum spare_reason reason,
 	array_for_each(address, &found, const struct span) {
 		struct hole hole = hole_of_span(address, reason);
 
-		hole.on_link = reason != SPARE_SSH_CLIENT && is_on_link(interfaces, address);
+		hole.on_link = reason != SPARE_SSH_CLIENT && is_on_link(networks, address);
 		add_once(lifelines, &hole);
 		has[address->family] = true;
 	}
@@ -59,13 +52,10 @@ static int add_kind(struct array *lifelines, enum spare_reason reason,
 
 int lifelines_find(struct array *lifelines, const struct array *saved)
 {
-	struct ifaddrs *interfaces;
-	int error = 0;
+	__cleanup_array struct array networks = {};
+	int error = find_connected_networks(&networks);
 
-	if (getifaddrs(&interfaces))
-		return fail_errno("cannot list this machine's addresses");
 	for (int reason = SPARE_GATEWAY; reason < SPARE_REASON_COUNT && !error; reason++)
-		error = add_kind(lifelines, reason, interfaces, saved);
-	freeifaddrs(interfaces);
+		error = add_kind(lifelines, reason, &networks, saved);
 	return error;
 }

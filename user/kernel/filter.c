@@ -9,10 +9,26 @@
 #include "base/memory.h"
 #include "kernel/bpffs.h"
 
-static const char *const pin_names[PIN_COUNT] = {
-	[PIN_CONTROL] = "control",     [PIN_DISPATCH] = "dispatch", [PIN_COUNTERS] = "counters",
-	[PIN_LIST_HITS] = "list_hits", [PIN_XDP_LINK] = "xdp_link",
-};
+const char *pin_name(enum pin pin)
+{
+	static const char *const names[PIN_COUNT] = {
+		[PIN_CONTROL] = "control",
+		[PIN_DISPATCH] = "dispatch",
+		[PIN_TC_DISPATCH] = "tc_dispatch",
+		[PIN_COUNTERS] = "counters",
+		[PIN_LIST_HITS] = "list_hits",
+		[PIN_FLOWS] = "flows",
+		[PIN_FLOW_TEXTS] = "flow_texts",
+		[PIN_SERVERS] = "servers",
+		[PIN_SCRATCH] = "scratch",
+		[PIN_EVENTS] = "events",
+		[PIN_TC_INGRESS] = "tc_ingress_link",
+		[PIN_TC_EGRESS] = "tc_egress_link",
+		[PIN_XDP_LINK] = "xdp_link",
+	};
+
+	return names[pin];
+}
 
 bool is_interface_name(const char *name)
 {
@@ -34,7 +50,7 @@ void filter_unescape_name(char *name)
 
 static char *pin_path(const struct filter *filter, enum pin pin)
 {
-	return format_string("%s/%s", filter->directory, pin_names[pin]);
+	return format_string("%s/%s", filter->directory, pin_name(pin));
 }
 
 int filter_open(struct filter *filter, const char *name)
@@ -56,6 +72,14 @@ int filter_open(struct filter *filter, const char *name)
 	    bpf_map_lookup_elem(filter->fds[PIN_CONTROL], &zero, &filter->control))
 		return fail_errno("cannot read %s/control", filter->directory);
 	return 0;
+}
+
+struct filter filter_private(void)
+{
+	struct filter filter = { .directory = copy_string("") };
+
+	memset(filter.fds, -1, sizeof(filter.fds));
+	return filter;
 }
 
 void filter_close(struct filter *filter)
@@ -81,16 +105,22 @@ bool filter_is_foreign(const struct filter *filter)
 	return filter->control.generation && filter->control.netns_cookie != netns_cookie();
 }
 
+/* Either side will do, since a reload may have moved on since `control` was read. */
+static bool has_program(int dispatch_fd)
+{
+	uint32_t id;
+
+	return !bpf_map_lookup_elem(dispatch_fd, &(uint32_t){ 0 }, &id) ||
+	       !bpf_map_lookup_elem(dispatch_fd, &(uint32_t){ 1 }, &id);
+}
+
 bool filter_is_whole(const struct filter *filter)
 {
-	uint32_t slot = DISPATCH_SLOT(HOOK_XDP, filter->control.side), other = slot ^ 1, id;
-
-	for (enum pin pin = 0; pin < PIN_XDP_LINK; pin++)
+	for (enum pin pin = 0; pin < PIN_FLOWS; pin++)
 		if (filter->fds[pin] < 0)
 			return false;
-	/* As in the stub, a reload may have moved on to the other side since `control` was read. */
-	return !bpf_map_lookup_elem(filter->fds[PIN_DISPATCH], &slot, &id) ||
-	       !bpf_map_lookup_elem(filter->fds[PIN_DISPATCH], &other, &id);
+	return has_program(filter->fds[PIN_DISPATCH]) &&
+	       (!filter->control.hooks || has_program(filter->fds[PIN_TC_DISPATCH]));
 }
 
 int filter_pin(struct filter *filter, enum pin pin, int fd)
@@ -98,7 +128,8 @@ int filter_pin(struct filter *filter, enum pin pin, int fd)
 	__cleanup_free char *path = pin_path(filter, pin);
 	__cleanup_fd int object = fd;
 
-	if ((mkdir(filter->directory, 0700) && errno != EEXIST) || bpf_obj_pin(object, path))
+	if (*filter->directory &&
+	    ((mkdir(filter->directory, 0700) && errno != EEXIST) || bpf_obj_pin(object, path)))
 		return fail_errno("cannot pin %s", path);
 	filter->fds[pin] = take_fd(&object);
 	return 0;
@@ -112,6 +143,21 @@ int filter_unpin(struct filter *filter, enum pin pin)
 		return fail_errno("cannot remove %s", path);
 	close_fd(&filter->fds[pin]);
 	return 0;
+}
+
+struct bpf_link_info filter_link_info(const struct filter *filter, enum pin pin)
+{
+	struct bpf_link_info info = {};
+
+	bpf_obj_get_info_by_fd(filter->fds[pin], &info, &(uint32_t){ sizeof(info) });
+	return info;
+}
+
+int filter_unlink(struct filter *filter, enum pin pin)
+{
+	if (filter->fds[pin] >= 0 && bpf_link_detach(filter->fds[pin]))
+		return fail_errno("cannot detach from %s", filter->name);
+	return filter_unpin(filter, pin);
 }
 
 int filter_remove(struct filter *filter)

@@ -9,6 +9,7 @@
 #include <sys/socket.h>
 
 #include "base/log.h"
+#include "kernel/tc.h"
 
 const char *mode_name(enum mode mode)
 {
@@ -21,32 +22,31 @@ const char *mode_name(enum mode mode)
 	return names[mode];
 }
 
-static struct bpf_link_info link_info(const struct filter *filter)
-{
-	struct bpf_link_info info = {};
-
-	bpf_obj_get_info_by_fd(filter->fds[PIN_XDP_LINK], &info, &(uint32_t){ sizeof(info) });
-	return info;
-}
-
 unsigned int hooks_ifindex(const struct filter *filter)
 {
-	return link_info(filter).xdp.ifindex;
+	return filter_link_info(filter, PIN_XDP_LINK).xdp.ifindex;
 }
 
 /* A link follows its interface through a rename, and into another namespace. */
 static bool is_linked_to(const struct filter *filter, unsigned int index)
 {
 	LIBBPF_OPTS(bpf_xdp_query_opts, attached);
-	struct bpf_link_info link = link_info(filter);
+	struct bpf_link_info link = filter_link_info(filter, PIN_XDP_LINK);
 
 	return index && link.xdp.ifindex == index && !bpf_xdp_query((int)index, 0, &attached) &&
 	       (attached.drv_prog_id == link.prog_id || attached.skb_prog_id == link.prog_id);
 }
 
-bool hooks_enforcing(const struct filter *filter)
+bool hooks_have_xdp(const struct filter *filter)
 {
 	return filter_is_whole(filter) && is_linked_to(filter, if_nametoindex(filter->name));
+}
+
+bool hooks_enforcing(const struct filter *filter)
+{
+	return hooks_have_xdp(filter) &&
+	       (!filter->control.hooks ||
+		!(filter->control.hooks & ~tc_attached(filter, hooks_ifindex(filter))));
 }
 
 int interface_find(const struct filter *filter, struct interface *interface)
@@ -65,8 +65,8 @@ int interface_find(const struct filter *filter, struct interface *interface)
 	memcpy(request.ifr_name, filter->name, sizeof(filter->name));
 	if (ioctl(fd, SIOCGIFHWADDR, &request))
 		return fail_errno("cannot inspect %s", filter->name);
-	interface->raw_ip = request.ifr_hwaddr.sa_family != ARPHRD_ETHER &&
-			    request.ifr_hwaddr.sa_family != ARPHRD_LOOPBACK;
+	interface->loopback = request.ifr_hwaddr.sa_family == ARPHRD_LOOPBACK;
+	interface->raw_ip = request.ifr_hwaddr.sa_family != ARPHRD_ETHER && !interface->loopback;
 	return 0;
 }
 
@@ -78,9 +78,18 @@ enum mode hooks_mode(const struct filter *filter)
 	return generic_id ? MODE_GENERIC : MODE_NATIVE;
 }
 
+struct short_text hooks_text(const struct filter *filter)
+{
+	struct short_text result;
+
+	snprintf(result.text, sizeof(result.text), "%s XDP%s", mode_name(hooks_mode(filter)),
+		 filter->control.hooks ? " and TC" : "");
+	return result;
+}
+
 bool hooks_need_attaching(const struct filter *filter, enum mode mode)
 {
-	return !hooks_enforcing(filter) || (mode != MODE_AUTO && mode != hooks_mode(filter));
+	return !hooks_have_xdp(filter) || (mode != MODE_AUTO && mode != hooks_mode(filter));
 }
 
 static int link_create(const struct interface *interface, enum mode mode, int stub_fd)
@@ -120,7 +129,7 @@ int hooks_attach(struct filter *filter, const struct interface *interface, enum 
 		 int stub_fd)
 {
 	enum mode before = hooks_ifindex(filter) ? hooks_mode(filter) : MODE_AUTO;
-	int error = hooks_detach(filter);
+	int error = filter_unlink(filter, PIN_XDP_LINK);
 
 	if (error)
 		return error;
@@ -130,10 +139,11 @@ int hooks_attach(struct filter *filter, const struct interface *interface, enum 
 	return error;
 }
 
-/* Removing the pin alone would detach later, from a work queue. */
 int hooks_detach(struct filter *filter)
 {
-	if (filter->fds[PIN_XDP_LINK] >= 0 && bpf_link_detach(filter->fds[PIN_XDP_LINK]))
-		return fail_errno("cannot detach from %s", filter->name);
-	return filter_unpin(filter, PIN_XDP_LINK);
+	unsigned int index = filter_is_foreign(filter) ? 0 :
+			     hooks_ifindex(filter)     ?:
+							 if_nametoindex(filter->name);
+
+	return tc_detach(filter, index, ALL_TC_HOOKS) ?: filter_unlink(filter, PIN_XDP_LINK);
 }

@@ -4,6 +4,26 @@
 
 #include "kernel/filter.h"
 
-/* Each returns a program's descriptor. */
-int program_load_stub(struct filter *filter);
-int program_load_addresses(struct filter *filter, int image_fd, const struct settings *settings);
+enum program {
+	PROGRAM_ADDRESSES,
+	PROGRAM_NAMES,
+};
+
+int program_load(struct filter *filter, enum program program, int image_fd,
+		 const struct settings *settings, int *program_fd);
+
+struct stubs {
+	int xdp;
+	int tc[TC_HOOK_COUNT];
+};
+
+#define STUBS_INIT             \
+	{                      \
+		-1,            \
+		{              \
+			-1, -1 \
+		}              \
+	}
+
+int stubs_load(struct filter *filter, struct stubs *stubs);
+void stubs_close(struct stubs *stubs);

@@ -63,6 +63,14 @@ uint64_t snapshot_entries(const struct snapshot *snapshot)
 	return entries;
 }
 
+bool snapshot_has_names(const struct snapshot *snapshot)
+{
+	array_for_each(list, &snapshot->lists, const struct list)
+		if (list->info.action != ACTION_ALLOW && list->parts[PART_RULES].bytes)
+			return true;
+	return false;
+}
+
 void snapshot_free(struct snapshot *snapshot)
 {
 	array_for_each(list, &snapshot->lists, struct list)

@@ -39,4 +39,5 @@ int snapshot_add(struct snapshot *snapshot, struct list *list);
 const struct list *snapshot_find(const struct snapshot *snapshot, const struct list *like);
 bool snapshot_same_entries(const struct snapshot *one, const struct snapshot *other);
 uint64_t snapshot_entries(const struct snapshot *snapshot);
+bool snapshot_has_names(const struct snapshot *snapshot);
 void snapshot_free(struct snapshot *snapshot);

@@ -10,6 +10,8 @@
 #include "kernel/counters.h"
 #include "kernel/image_map.h"
 #include "kernel/programs.h"
+#include "kernel/tc.h"
+#include "state/settings.h"
 
 struct slot_plan {
 	bool was_used[LIST_SLOTS];
@@ -66,92 +68,126 @@ static int label_new_slots(const struct filter *filter, const struct slot_plan *
 	return error;
 }
 
-static struct settings settings_for(const struct state *next, const struct interface *interface)
+/* A generation's programs, and the stubs if any hook lacks one. */
+struct programs {
+	int addresses;
+	int names;
+	struct stubs stubs;
+};
+
+static void programs_close(struct programs *programs)
 {
-	struct tag_order order = tag_order_of(&next->snapshot);
-	struct settings settings = { .raw_ip = interface->raw_ip };
-	uint64_t addresses = 0;
-
-	array_for_each(list, &next->snapshot.lists, const struct list)
-		addresses += list->info.addresses;
-	for (uint32_t tag = 1; tag <= order.count; tag++) {
-		const struct list *list = snapshot_list(&next->snapshot, order.list_of_tag[tag]);
-
-		settings.list_slots[tag] = next->record.slots[order.list_of_tag[tag]];
-		if (list->info.action == ACTION_DROP && list->info.addresses * 10 > addresses * 9)
-			settings.main_tag = tag;
-	}
-	if (next->record.blooms.approximate.keys)
-		settings.main_tag = TAG_APPROXIMATE;
-	settings.list_slots[TAG_APPROXIMATE] = APPROXIMATE_SLOT;
-	settings.main_slot = settings.list_slots[settings.main_tag];
-	return settings;
+	close_fd(&programs->addresses);
+	close_fd(&programs->names);
+	stubs_close(&programs->stubs);
 }
 
-static int commit(struct filter *filter, const struct state *next, int program_fd, int image_fd)
+/* Loopback's ingress sees every packet that its egress does. */
+static unsigned int tc_hooks_for(const struct state *next, const struct interface *interface)
 {
-	struct control control = {
-		.side = filter->control.generation ? !filter->control.side : 0,
-		.image_id = image_map_id(image_fd),
-		.generation = next->record.generation,
-	};
-	uint32_t slot = DISPATCH_SLOT(HOOK_XDP, control.side);
-	struct counters totals;
-	int error;
+	if (!snapshot_has_names(&next->snapshot))
+		return 0;
+	return interface->loopback ? 1 << TC_INGRESS : ALL_TC_HOOKS;
+}
 
-	if (bpf_map_update_elem(filter->fds[PIN_DISPATCH], &slot, &program_fd, BPF_ANY))
-		return fail_errno("%s: cannot install the new program", filter->name);
-	error = counters_read(filter, &totals);
+static int load_programs(struct programs *programs, struct filter *filter, const struct state *next,
+			 const struct interface *interface, int image_fd)
+{
+	unsigned int hooks = tc_hooks_for(next, interface);
+	struct settings settings;
+	int error = settings_make(&settings, next, interface->raw_ip);
+
+	error = error ?:
+			program_load(filter, PROGRAM_ADDRESSES, image_fd, &settings,
+				     &programs->addresses);
+	if (hooks)
+		error = error ?:
+				program_load(filter, PROGRAM_NAMES, image_fd, &settings,
+					     &programs->names);
+	if (hooks_need_attaching(filter, next->record.options.mode) ||
+	    (hooks && hooks & ~tc_attached(filter, interface->index)))
+		error = error ?: stubs_load(filter, &programs->stubs);
+	return error;
+}
+
+/* A negative descriptor empties the slot. */
+static int set_slot(const struct filter *filter, enum pin dispatch, uint32_t side, int program_fd)
+{
+	int fd = filter->fds[dispatch];
+
+	if (program_fd >= 0 ? bpf_map_update_elem(fd, &side, &program_fd, BPF_ANY) :
+			      bpf_map_delete_elem(fd, &side) && errno != ENOENT)
+		return fail_errno("%s: cannot %s", filter->name,
+				  program_fd >= 0 ? "install the new program" :
+						    "free the previous lists");
+	return 0;
+}
+
+static int commit(struct filter *filter, struct control control, const struct programs *programs)
+{
+	struct counters totals;
+	int error = counters_read(filter, &totals);
+
+	control.side = filter->control.generation ? !filter->control.side : 0;
 	control.unlisted_before = counters_unlisted(&totals);
 	control.false_positives_before = totals.bloom_false_positives;
+	error = error ?: set_slot(filter, PIN_DISPATCH, control.side, programs->addresses);
+	error = error ?: set_slot(filter, PIN_TC_DISPATCH, control.side, programs->names);
 	return error ?: filter_commit(filter, control);
 }
 
 static int switch_over(struct filter *filter, struct state *next, const struct slot_plan *plan,
 		       int image_fd)
 {
-	enum mode mode = next->record.options.mode;
-	bool attached = hooks_enforcing(filter), attach = hooks_need_attaching(filter, mode);
+	__cleanup(programs_close) struct programs programs = { -1, -1, STUBS_INIT };
+	struct control control = { .image_id = image_map_id(image_fd),
+				   .generation = next->record.generation };
 	bool fresh_counters = !filter->control.generation || filter->fds[PIN_LIST_HITS] < 0;
-	__cleanup_fd int program = -1, stub = -1;
+	enum mode mode = next->record.options.mode;
+	bool attached = hooks_have_xdp(filter), attach = hooks_need_attaching(filter, mode);
 	struct interface interface;
-	struct settings settings;
 	int error = interface_find(filter, &interface);
 
 	if (error)
 		return error;
-	settings = settings_for(next, &interface);
-	program = program_load_addresses(filter, image_fd, &settings);
-	if (program < 0)
-		return program;
-	stub = attach ? program_load_stub(filter) : -1;
-	if (attach && stub < 0)
-		return stub;
-	error = state_stage(next, filter) ?: label_new_slots(filter, plan, fresh_counters);
+	control.hooks = tc_hooks_for(next, &interface);
+	error = attached ? 0 : hooks_detach(filter);
+	error = error ?: load_programs(&programs, filter, next, &interface, image_fd);
+	error = error ?: state_stage(next, filter) ?: label_new_slots(filter, plan, fresh_counters);
 	/* The last step is the one that takes effect: the commit, or else attaching. */
-	if (attach && attached)
-		error = error ?: hooks_attach(filter, &interface, mode, stub);
-	else if (attach)
-		error = error ?: hooks_detach(filter);
-	error = error ?: commit(filter, next, program, image_fd);
-	if (!attached)
-		error = error ?: hooks_attach(filter, &interface, mode, stub);
+	if (attached) {
+		error = error ?:
+				tc_attach(filter, interface.index, control.hooks,
+					  programs.stubs.tc);
+		if (attach)
+			error = error ?: hooks_attach(filter, &interface, mode, programs.stubs.xdp);
+		return error ?: commit(filter, control, &programs);
+	}
+	error = error ?: commit(filter, control, &programs);
+	error = error ?: tc_attach(filter, interface.index, control.hooks, programs.stubs.tc);
+	return error ?: hooks_attach(filter, &interface, mode, programs.stubs.xdp);
+}
+
+/* Frees what the live generation does not use: the other side's programs and image, and idle hooks.
+ */
+static int release_unused(struct filter *filter)
+{
+	uint32_t idle = !filter->control.side;
+	int error = tc_detach(filter, if_nametoindex(filter->name),
+			      hooks_ifindex(filter) ? ALL_TC_HOOKS & ~filter->control.hooks :
+						      ALL_TC_HOOKS);
+
+	error = error						 ?:
+			set_slot(filter, PIN_DISPATCH, idle, -1) ?:
+			set_slot(filter, PIN_TC_DISPATCH, idle, -1);
+	for (enum pin pin = PIN_FLOWS; pin < PIN_TC_INGRESS && !filter->control.hooks; pin++)
+		error = error ?: filter_unpin(filter, pin);
 	return error;
 }
 
-/* Frees the program, and so the image, of the side that is not live. */
-static int release_idle_side(const struct filter *filter)
+static int tidy_up(struct filter *filter, const struct slot_plan *plan)
 {
-	uint32_t slot = DISPATCH_SLOT(HOOK_XDP, !filter->control.side);
-
-	if (bpf_map_delete_elem(filter->fds[PIN_DISPATCH], &slot) && errno != ENOENT)
-		return fail_errno("%s: cannot free the previous lists", filter->name);
-	return 0;
-}
-
-static int tidy_up(const struct filter *filter, const struct slot_plan *plan)
-{
-	int error = state_settle(filter) ?: release_idle_side(filter);
+	int error = state_settle(filter) ?: release_unused(filter);
 
 	for (uint32_t slot = 0; slot < LIST_SLOTS && !error; slot++)
 		if (plan->was_used[slot] && !plan->owner[slot])
@@ -180,8 +216,8 @@ int deploy(struct filter *filter, struct state *next, const struct state *previo
 	if (!error)
 		return tidy_up(filter, &plan) ? 1 : 0;
 	if (existed)
-		release_idle_side(filter);
-	else
+		release_unused(filter);
+	else if (!hooks_detach(filter))
 		filter_remove(filter);
 	state_settle(filter);
 	return error;

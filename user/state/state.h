@@ -11,7 +11,8 @@ struct options {
 	double approximate;
 	uint8_t mode;
 	uint8_t bogons;
-	uint8_t padding[6];
+	uint8_t silent;
+	uint8_t padding[5];
 };
 
 /* The snapshot's EXTRA_RECORD. Fields that a shorter, older one lacks read as zero. */

@@ -5,33 +5,24 @@
 #include "portable.h"
 
 struct cursor {
-	struct xdp_md *ctx;
+	frame_t *ctx;
 	__u32 offset;
+	bool in_pppoe;
 };
 
-static __always_inline const void *frame_start(const struct xdp_md *ctx)
+static __always_inline const void *frame_start(const frame_t *ctx)
 {
 	return (const void *)(long)ctx->data;
 }
 
 /* The end of the first buffer, which is all that a program can read in place. */
-static __always_inline const void *frame_first_end(const struct xdp_md *ctx)
+static __always_inline const void *frame_first_end(const frame_t *ctx)
 {
 	return (const void *)(long)ctx->data_end;
 }
 
-static __always_inline bool frame_copy(struct xdp_md *ctx, __u32 offset, void *to, __u32 size)
-{
-	return !bpf_xdp_load_bytes(ctx, offset, to, size);
-}
-
-static __always_inline __u64 frame_full_length(struct xdp_md *ctx)
-{
-	return bpf_xdp_get_buff_len(ctx);
-}
-
 /* Avoids the helper call unless the IP header says that the packet ends in a later buffer. */
-static __always_inline __u64 frame_length(struct xdp_md *ctx, __u64 packet_end)
+static __always_inline __u64 frame_length(frame_t *ctx, __u64 packet_end)
 {
 	__u64 first_buffer = frame_first_end(ctx) - frame_start(ctx);
 

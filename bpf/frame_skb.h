@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* A frame at TC. A program includes this or frame_xdp.h first; the parsers work on either. */
+#pragma once
+
+#include "portable.h"
+
+typedef struct __sk_buff frame_t;
+
+static __always_inline bool frame_copy(frame_t *ctx, __u32 offset, void *to, __u32 size)
+{
+	return !bpf_skb_load_bytes(ctx, offset, to, size);
+}
+
+static __always_inline __u64 frame_full_length(frame_t *ctx)
+{
+	return ctx->len;
+}

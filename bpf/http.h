@@ -1,0 +1,224 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/*
+ * The host and target of each HTTP/1 request. `value` holds a word's last eight letters, and `want`
+ * how many it has.
+ */
+#pragma once
+
+#include "stream.h"
+
+#define HTTP_MAX_WORD 24
+#define HTTP_MAX_BODY_BYTES (1ULL << 56)
+
+#define WORD4(a, b, c, d) ((__u64)(a) << 24 | (b) << 16 | (c) << 8 | (d))
+#define WORD_HOST WORD4('h', 'o', 's', 't')
+#define WORD_CONNECT (WORD4(0, 'c', 'o', 'n') << 32 | WORD4('n', 'e', 'c', 't'))
+#define WORD_HTTP_1 (WORD4(0, 'h', 't', 't') << 32 | WORD4('p', '/', '1', '.'))
+#define WORD_T_LENGTH (WORD4('t', '-', 'l', 'e') << 32 | WORD4('n', 'g', 't', 'h'))
+#define CONTENT_LENGTH_LETTERS 14
+
+#define EVERY_BYTE(byte) (0x0101010101010101ULL * (byte))
+
+static __always_inline enum step http_go(struct stream *stream, enum stream_state state)
+{
+	return stream_expect(stream, state, 0, 0);
+}
+
+static __always_inline void http_start(struct stream *stream)
+{
+	stream->kind = MATCH_HTTP;
+	stream->name_length = stream->target_length = 0;
+	stream->is_absolute = stream->in_port = false;
+	stream->body_bytes = 0;
+	http_go(stream, HTTP_METHOD);
+}
+
+static __always_inline void http_add_letter(struct stream *stream, __u32 byte)
+{
+	stream->value = stream->value << 8 | ascii_lower(byte);
+	stream->want++;
+}
+
+static __always_inline bool is_letter(__u32 byte)
+{
+	return (byte | 32) - 'a' < 26;
+}
+
+/* Leaves the port out. A colon between brackets is part of an IPv6 address. */
+static __always_inline void http_add_to_host(struct scratch *work, __u32 byte)
+{
+	struct stream *stream = &work->stream;
+	__u8 *name = work->text.name;
+
+	if (byte == ':' && (name[0] != '[' || name[(stream->name_length - 1) & NAME_MASK] == ']'))
+		stream->in_port = true;
+	if (!stream->in_port && stream->name_length < NAME_MASK)
+		name[stream->name_length++ & NAME_MASK] = byte;
+}
+
+static __always_inline enum step http_method(struct stream *stream, __u32 byte)
+{
+	if (byte == ' ') {
+		stream->is_connect = stream->value == WORD_CONNECT;
+		return http_go(stream, HTTP_TARGET);
+	}
+	if (stream->want >= HTTP_MAX_WORD || !(is_letter(byte) || byte == '-' || byte == '_'))
+		return STEP_FOREIGN;
+	http_add_letter(stream, byte);
+	return STEP_ON;
+}
+
+/* One more than fits says that the target was longer. */
+static __always_inline enum step http_path(struct scratch *work, __u32 byte)
+{
+	struct stream *stream = &work->stream;
+
+	if (stream->target_length <= TARGET_MAX_BYTES)
+		work->text.target[stream->target_length++ & TARGET_MASK] = byte;
+	return http_go(stream, HTTP_PATH);
+}
+
+/* The start of "http://user@host:80/path", or all of CONNECT's "host:443". */
+static __always_inline enum step http_authority(struct scratch *work, __u32 byte)
+{
+	struct stream *stream = &work->stream;
+
+	if (byte == '/' && (__u8)stream->value == ':' && !stream->is_absolute)
+		return http_go(stream, HTTP_SECOND_SLASH);
+	if (byte == '/' || byte == '?' || byte == '#')
+		return http_path(work, byte);
+	stream->state = HTTP_AUTHORITY;
+	stream->value = byte;
+	if (byte == '@')
+		stream->name_length = stream->in_port = 0;
+	else
+		http_add_to_host(work, byte);
+	return STEP_ON;
+}
+
+static __always_inline enum step http_target(struct scratch *work, __u32 byte)
+{
+	struct stream *stream = &work->stream;
+
+	if (byte == ' ')
+		return stream->state == HTTP_TARGET ? STEP_ON : http_go(stream, HTTP_VERSION);
+	if (byte < ' ')
+		return STEP_FOREIGN;
+	if (stream->state == HTTP_PATH)
+		return http_path(work, byte);
+	if (stream->state != HTTP_SECOND_SLASH)
+		return http_authority(work, byte);
+	stream->is_absolute = byte == '/';
+	stream->name_length = stream->in_port = 0;
+	return http_go(stream, HTTP_AUTHORITY);
+}
+
+/* Where the target names the host, servers ignore the Host header. */
+static __always_inline enum step http_version(struct stream *stream, __u32 byte)
+{
+	if (byte == ' ' && !stream->want)
+		return STEP_ON;
+	http_add_letter(stream, byte);
+	if (stream->want < 7)
+		return byte > ' ' ? STEP_ON : STEP_FOREIGN;
+	if (stream->value != WORD_HTTP_1)
+		return STEP_FOREIGN;
+	http_go(stream, HTTP_LINE_REST);
+	stream->is_absolute = stream->name_length && (stream->is_absolute || stream->is_connect);
+	if (stream->is_absolute)
+		return STEP_NAME;
+	stream->name_length = 0;
+	return STEP_ON;
+}
+
+static __always_inline enum step http_field_name(struct stream *stream, __u32 byte)
+{
+	if (byte == '\n')
+		return http_go(stream, HTTP_LINE_START);
+	if (byte != ':' && stream->want < CONTENT_LENGTH_LETTERS) {
+		http_add_letter(stream, byte);
+		stream->state = HTTP_FIELD_NAME;
+		return STEP_ON;
+	}
+	if (byte == ':' && stream->want == CONTENT_LENGTH_LETTERS && stream->value == WORD_T_LENGTH)
+		return http_go(stream, HTTP_CONTENT_LENGTH);
+	if (byte != ':' || stream->value != WORD_HOST || stream->is_absolute)
+		return http_go(stream, HTTP_LINE_REST);
+	stream->name_length = stream->in_port = 0;
+	return http_go(stream, HTTP_HOST);
+}
+
+static __always_inline enum step http_line_start(struct stream *stream, __u32 byte)
+{
+	if (byte == '\r')
+		return STEP_ON;
+	if (byte == '\n') {
+		stream->target_length = 0;
+		return stream_expect(stream, AT_START, stream->body_bytes, 0);
+	}
+	if ((byte | 32) == 'h' || (byte | 32) == 'c')
+		return http_field_name(stream, byte);
+	return http_go(stream, HTTP_LINE_REST);
+}
+
+static __always_inline enum step http_field_value(struct scratch *work, __u32 byte)
+{
+	struct stream *stream = &work->stream;
+	bool is_host = stream->state == HTTP_HOST;
+
+	if (byte == '\r' || byte == '\n') {
+		if (!is_host)
+			stream->body_bytes = stream->value;
+		http_go(stream, byte == '\n' ? HTTP_LINE_START : HTTP_LINE_REST);
+		return is_host ? STEP_NAME : STEP_ON;
+	}
+	if (byte <= ' ')
+		return STEP_ON;
+	if (is_host)
+		http_add_to_host(work, byte);
+	else if (byte - '0' < 10 && stream->value < HTTP_MAX_BODY_BYTES)
+		stream->value = stream->value * 10 + (byte - '0');
+	else
+		return http_go(stream, HTTP_LINE_REST);
+	return STEP_ON;
+}
+
+/* Most of a request is header lines that do not matter: these go by eight bytes at a time. */
+static __always_inline enum step http_line_rest(struct scratch *work, __u32 room)
+{
+	const __u8 *here = window_here(work);
+	__u64 newlines = 0, bytes = 0;
+
+	for (; bytes < COPY_BYTES && !newlines; bytes += 8) {
+		newlines = load_u64(here + bytes) ^ EVERY_BYTE('\n');
+		newlines = (newlines - EVERY_BYTE(1)) & ~newlines & EVERY_BYTE(0x80);
+	}
+	/* Counts the bytes up to and including the first marked one. */
+	if (newlines)
+		bytes +=
+			((((newlines ^ (newlines - 1)) & EVERY_BYTE(1)) * EVERY_BYTE(1)) >> 56) - 8;
+	if (newlines && bytes <= room)
+		work->stream.state = HTTP_LINE_START;
+	stream_consume(work, min(bytes, room));
+	return STEP_ON;
+}
+
+static __always_inline enum step http_step(struct scratch *work, __u32 room)
+{
+	struct stream *stream = &work->stream;
+	__u32 byte = *window_here(work), state = stream->state;
+
+	if (state == HTTP_LINE_REST)
+		return http_line_rest(work, room);
+	stream_consume(work, 1);
+	if (state == HTTP_METHOD)
+		return http_method(stream, byte);
+	if (state <= HTTP_PATH)
+		return http_target(work, byte);
+	if (state == HTTP_VERSION)
+		return http_version(stream, byte);
+	if (state == HTTP_LINE_START)
+		return http_line_start(stream, byte);
+	return state == HTTP_FIELD_NAME ? http_field_name(stream, byte) :
+					  http_field_value(work, byte);
+}

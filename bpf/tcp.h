@@ -1,0 +1,177 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/*
+ * Following a TCP stream. A segment that no flow claims is tried as the start of a message, so
+ * connections that are older than the filter, or that switch to TLS, are read too.
+ */
+#pragma once
+
+#include "flows.h"
+#include "read.h"
+
+/* A flow's state is stale if the sequence number is this far from where it should be. */
+#define SEQUENCE_REACH (1 << 24)
+
+static __always_inline bool is_between_messages(const struct stream *stream)
+{
+	return !stream->skip &&
+	       (stream->state == AT_START || (stream->state == DNS_LENGTH && stream->want == 2));
+}
+
+static __always_inline enum step read_afresh(frame_t *skb, struct scratch *work,
+					     const struct packet *packet)
+{
+	work->stream = (struct stream){};
+	if (packet->key.destination_port == bpf_htons(DNS_PORT))
+		dns_next_message(&work->stream);
+	return read_payload(skb, work, packet->payload_offset, packet->end);
+}
+
+/* Bytes that were never seen do no harm where the reader meant to skip them. */
+static __always_inline bool skip_gap(struct stream *stream, __u32 gap)
+{
+	if (gap > stream->skip || (stream->in_records && gap > stream->record_left))
+		return false;
+	stream->skip -= gap;
+	stream->position += gap;
+	stream->record_left -= gap;
+	return true;
+}
+
+static __always_inline void remember(const struct flow_key *key, struct scratch *work,
+				     const struct packet *packet)
+{
+	work->stream.next_sequence = packet->sequence + (packet->end - packet->payload_offset);
+	if (stream_has_text(&work->stream))
+		bpf_map_update_elem(&flow_texts, key, &work->text, BPF_ANY);
+	bpf_map_update_elem(&flows, key, &work->stream, BPF_ANY);
+}
+
+/* `work` has the flow's state. STEP_FOREIGN asks for the segment to be read afresh. */
+static __always_inline enum step read_continuation(frame_t *skb, struct scratch *work,
+						   const struct flow_key *key,
+						   const struct packet *packet)
+{
+	struct stream *stream = &work->stream;
+	__s32 ahead = packet->sequence - stream->next_sequence;
+	enum step step;
+
+	if (ahead > 0 && !skip_gap(stream, ahead)) {
+		/* The flow is kept, since the missing segment may yet come. */
+		if (stream->state != AT_START && stream->state != HTTP_METHOD)
+			count_unreadable();
+		return STEP_FOREIGN;
+	}
+	if (stream_has_text(stream) &&
+	    !flow_fetch_text(key, work, sizeof(work->text.name) + stream->target_length))
+		return STEP_UNREADABLE;
+	step = read_payload(skb, work, packet->payload_offset - (ahead < 0 ? ahead : 0),
+			    packet->end);
+	if (step == STEP_FOREIGN)
+		flow_forget(key);
+	return step;
+}
+
+/* Whether to drop the segment, which has a payload. */
+__noinline int judge_segment(frame_t *skb, const struct packet *packet)
+{
+	struct scratch *work = only_value(&scratch);
+	enum step step = STEP_FOREIGN;
+	const struct stream *known;
+	struct flow_key key;
+
+	if (!work || !packet)
+		return false;
+	key = packet->key;
+	known = bpf_map_lookup_elem(&flows, &key);
+	if (known &&
+	    packet->sequence - known->next_sequence + SEQUENCE_REACH < 2 * SEQUENCE_REACH) {
+		if (known->state == FLOW_BLOCKED) {
+			count_match(ACTION_DROP, known->slot, skb->len);
+			return true;
+		}
+		if ((__s32)(packet->sequence + (packet->end - packet->payload_offset) -
+			    known->next_sequence) <= 0)
+			return false;
+		work->stream = *known;
+		step = read_continuation(skb, work, &key, packet);
+	}
+	if (step == STEP_FOREIGN)
+		step = read_afresh(skb, work, packet);
+	if (step == STEP_UNREADABLE)
+		count_unreadable();
+	/* A retransmission of the rest of a message would not be recognised by itself. */
+	if (step == STEP_BLOCKED && known)
+		work->stream.state = FLOW_BLOCKED;
+	if (step == STEP_BLOCKED ? !!known : step == STEP_ON && !is_between_messages(&work->stream))
+		remember(&key, work, packet);
+	else if (known && step != STEP_FOREIGN)
+		flow_forget(&key);
+	return step == STEP_BLOCKED;
+}
+
+/*
+ * Only the first fragment has the TCP header. Its ports and sequence number are kept under the
+ * packet's identifier, so that the later ones can be read as segments. False if they are unknown.
+ */
+__noinline int follow_fragments(struct packet *packet)
+{
+	struct stream first = { .state = FLOW_FRAGMENTS };
+	const struct stream *known;
+	struct flow_key key;
+
+	if (!packet)
+		return false;
+	key = packet->key;
+	key.protocol = IPPROTO_FRAGMENT;
+	key.source_port = packet->fragment.identifier;
+	key.destination_port = packet->fragment.identifier >> 16;
+	if (!packet->fragment.offset) {
+		first.value = (__u32)packet->key.source_port << 16 | packet->key.destination_port;
+		first.next_sequence =
+			packet->sequence - (packet->payload_offset - packet->transport_offset);
+		bpf_map_update_elem(&flows, &key, &first, BPF_ANY);
+		return true;
+	}
+	known = bpf_map_lookup_elem(&flows, &key);
+	if (!known)
+		return false;
+	packet->key.source_port = known->value >> 16;
+	packet->key.destination_port = known->value;
+	packet->sequence = known->next_sequence + packet->fragment.offset;
+	return true;
+}
+
+/* A handshake says which side is the server, and ends whatever used these ports before. */
+static __always_inline void note_handshake(struct packet *packet, __u32 *mark, __u64 hash)
+{
+	if (packet->tcp_flags & TCP_ACK) {
+		*mark = mark_of(hash);
+		return;
+	}
+	if (*mark == mark_of(hash))
+		*mark = 0;
+	if (bpf_map_lookup_elem(&flows, &packet->key))
+		flow_forget(&packet->key);
+	packet->sequence++; /* TCP Fast Open's data follows the SYN */
+}
+
+/* Whether to drop the packet. */
+static __always_inline bool judge_tcp(frame_t *skb, struct packet *packet)
+{
+	__u32 *mark;
+	__u64 hash;
+
+	if (unlikely(packet->fragment.is_part) && !follow_fragments(packet))
+		return false;
+	if (packet->tcp_flags & TCP_RST ||
+	    (packet->payload_offset >= packet->end && !(packet->tcp_flags & TCP_SYN)))
+		return false;
+	hash = flow_hash(&packet->key);
+	mark = server_mark(hash);
+	if (!mark)
+		return false;
+	if (unlikely(packet->tcp_flags & TCP_SYN))
+		note_handshake(packet, mark, hash);
+	return *mark != mark_of(hash) && packet->payload_offset < packet->end &&
+	       judge_segment(skb, packet);
+}

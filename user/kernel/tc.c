@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0-only
+#include "kernel/tc.h"
+
+#include <bpf/bpf.h>
+#include <bpf/libbpf.h>
+
+#include "base/log.h"
+
+/* Debian 12's headers are older than tcx. */
+#define TCX_INGRESS 46
+#define TCX_FIRST (1 << 3)
+
+#define CLSACT_HANDLE 0xb100
+#define CLSACT_PRIORITIES 8
+
+static struct bpf_tc_hook clsact_hook(unsigned int ifindex, enum tc_hook hook)
+{
+	return (struct bpf_tc_hook){ sizeof(struct bpf_tc_hook), (int)ifindex,
+				     .attach_point =
+					     hook == TC_INGRESS ? BPF_TC_INGRESS : BPF_TC_EGRESS };
+}
+
+static struct bpf_tc_opts clsact_place(enum tc_hook hook, uint32_t priority)
+{
+	struct bpf_tc_opts place;
+
+	/* libbpf insists on zeros in the padding too. */
+	memset(&place, 0, sizeof(place));
+	place.sz = sizeof(place);
+	place.handle = CLSACT_HANDLE + hook;
+	place.priority = priority;
+	return place;
+}
+
+/* The priority at which `stub` is attached to `hook`, or 0. */
+static uint32_t clsact_find(unsigned int ifindex, enum tc_hook hook, enum tc_hook stub)
+{
+	struct bpf_tc_hook where = clsact_hook(ifindex, hook);
+
+	for (uint32_t priority = 1; ifindex && priority <= CLSACT_PRIORITIES; priority++) {
+		struct bpf_tc_opts place = clsact_place(stub, priority);
+
+		if (!bpf_tc_query(&where, &place))
+			return priority;
+	}
+	return 0;
+}
+
+static int clsact_detach(const struct filter *filter, unsigned int ifindex, enum tc_hook hook)
+{
+	struct bpf_tc_opts place = clsact_place(hook, clsact_find(ifindex, hook, hook));
+	struct bpf_tc_hook where = clsact_hook(ifindex, hook);
+
+	if (place.priority && bpf_tc_detach(&where, &place))
+		return fail_errno("cannot detach from TC on %s", filter->name);
+	return 0;
+}
+
+/* Takes the first priority that no other kind of filter holds. */
+static int clsact_attach(const struct filter *filter, unsigned int ifindex, enum tc_hook hook,
+			 int stub_fd)
+{
+	struct bpf_tc_hook where = clsact_hook(ifindex, hook);
+	int error = bpf_tc_hook_create(&where);
+
+	for (uint32_t priority = 1;
+	     priority <= CLSACT_PRIORITIES && (priority == 1 ? !error || error == -EEXIST : error);
+	     priority++) {
+		struct bpf_tc_opts place = clsact_place(hook, priority);
+
+		place.prog_fd = stub_fd;
+		error = bpf_tc_attach(&where, &place);
+	}
+	if (error)
+		return fail(error, "cannot attach at TC on %s: %s", filter->name, strerror(-error));
+	/* A plain ingress qdisc accepts an egress filter, and runs it at ingress. */
+	if (hook == TC_EGRESS && clsact_find(ifindex, TC_INGRESS, TC_EGRESS)) {
+		clsact_detach(filter, ifindex, hook);
+		return fail(
+			-EEXIST,
+			"%s has an ingress qdisc, which leaves no egress hook for names; replace it with clsact, which takes the same filters",
+			filter->name);
+	}
+	return 0;
+}
+
+static bool is_attached(const struct filter *filter, unsigned int ifindex, enum tc_hook hook)
+{
+	/* A tcx link has its interface where an XDP link does. */
+	if (filter->fds[PIN_TC_INGRESS + hook] >= 0)
+		return filter_link_info(filter, PIN_TC_INGRESS + hook).xdp.ifindex == ifindex;
+	return clsact_find(ifindex, hook, hook);
+}
+
+unsigned int tc_attached(const struct filter *filter, unsigned int ifindex)
+{
+	unsigned int hooks = 0;
+
+	for (enum tc_hook hook = 0; hook < TC_HOOK_COUNT; hook++)
+		hooks |= is_attached(filter, ifindex, hook) << hook;
+	return hooks;
+}
+
+/* First in line, because a program that accepts a packet ends the hook's run. */
+static int attach(struct filter *filter, unsigned int ifindex, enum tc_hook hook, int stub_fd)
+{
+	LIBBPF_OPTS(bpf_link_create_opts, options, .flags = TCX_FIRST);
+	int link = filter_unlink(filter, PIN_TC_INGRESS + hook);
+
+	if (link)
+		return link;
+	link = bpf_link_create(stub_fd, (int)ifindex, TCX_INGRESS + hook, &options);
+	if (link == -EINVAL || link == -EOPNOTSUPP)
+		return clsact_attach(filter, ifindex, hook, stub_fd);
+	if (link < 0)
+		return fail_errno("cannot attach at TC on %s", filter->name);
+	return filter_pin(filter, PIN_TC_INGRESS + hook, link);
+}
+
+int tc_attach(struct filter *filter, unsigned int ifindex, unsigned int hooks,
+	      const int stub_fds[TC_HOOK_COUNT])
+{
+	int error = 0;
+
+	for (enum tc_hook hook = 0; hook < TC_HOOK_COUNT && !error; hook++)
+		if (hooks >> hook & 1 && !is_attached(filter, ifindex, hook))
+			error = attach(filter, ifindex, hook, stub_fds[hook]);
+	return error;
+}
+
+/* The clsact qdisc stays, since other filters may be under it. */
+int tc_detach(struct filter *filter, unsigned int ifindex, unsigned int hooks)
+{
+	int error = 0;
+
+	for (enum tc_hook hook = 0; hook < TC_HOOK_COUNT && !error; hook++)
+		if (hooks >> hook & 1)
+			error = filter->fds[PIN_TC_INGRESS + hook] >= 0 ?
+					filter_unlink(filter, PIN_TC_INGRESS + hook) :
+					clsact_detach(filter, ifindex, hook);
+	return error;
+}
