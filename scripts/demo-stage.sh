@@ -33,6 +33,8 @@ enter_sandbox() {
 	ln -s "$binary" /run/demo/bin/
 	ln -s "$("$scripts/find-bpftool")" /run/demo/bin/bpftool
 	export PATH=/run/demo/bin:$PATH BLOOMXDP_STATE_DIR=/run/demo/state LC_ALL=C.UTF-8
+	# The user's proxy and settings for curl and dig do not apply to these hosts.
+	export HOME=/run/demo no_proxy='*'
 	cd /run/demo || exit
 }
 
@@ -68,4 +70,18 @@ on() {
 	shift
 	prompt "$host" "$*"
 	nsenter --net="/run/netns/$host" "$@"
+}
+
+# Leaves a server running on a host, out of sight.
+start() {
+	nsenter --net="/run/netns/$1" "${@:2}" &>"$2.log" &
+}
+
+await_port() {
+	local host=$1 port=$2 tries=200
+
+	until [[ $(ss --net "$host" -Hlt "sport = $port") ]]; do
+		((--tries)) || die "nothing listens on port $port of $host:"$'\n'"$(cat ./*.log)"
+		sleep 0.05
+	done
 }
