@@ -13,6 +13,8 @@ from support.lan import Lan
 from support.network import Namespace, connect
 from support.process import run
 from support.product import BPFFS, Bloomxdp, Interface
+from support.routes import routed
+from support.servers import hosting, resolving
 from support.web import serving
 
 RESOLV_CONF = Path("/etc/resolv.conf")
@@ -65,6 +67,30 @@ def eth0(add_interface):
 @pytest.fixture
 def lan(eth0, peer):
     return Lan(eth0, peer)
+
+
+@pytest.fixture
+def place():
+    """Where `route` has the filter. Tests parametrize it with routes.PLACES."""
+    return "client"
+
+
+@pytest.fixture
+def route(lan, place):
+    with routed(lan, place) as made:
+        yield made
+
+
+@pytest.fixture
+def resolver(route, tmp_path):
+    with resolving(route, tmp_path) as server:
+        yield server
+
+
+@pytest.fixture
+def site(route, tmp_path):
+    with hosting(route.server, tmp_path) as server:
+        yield server
 
 
 @pytest.fixture

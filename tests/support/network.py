@@ -51,6 +51,11 @@ class Namespace:
             finally:
                 setns(home.fileno())
 
+    def set(self, setting: str, value: int) -> None:
+        """Change one of this namespace's own settings under /proc/sys/net."""
+        with self.entered():
+            Path("/proc/sys/net", setting).write_text(str(value))
+
     def udp_socket(self, address: str) -> socket.socket:
         """A socket on a free port of one of this namespace's addresses."""
         with self.entered():

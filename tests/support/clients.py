@@ -1,0 +1,69 @@
+# SPDX-License-Identifier: MIT OR GPL-2.0-only
+"""dig, curl and Chromium, each sent to a route's server whatever name it is given."""
+
+import os
+import re
+from tempfile import TemporaryDirectory
+
+from .process import TIMEOUT_S, Argument, Result, run
+from .routes import Route
+from .servers import PORTS
+
+# Shorter than the limit on commands, so that a client reports its own time-out.
+PATIENCE_S = TIMEOUT_S // 3
+RESET = "reset"
+
+CHROMIUM_OPTIONS = (
+    "--headless",
+    "--disable-gpu",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--no-proxy-server",
+    "--ignore-certificate-errors",
+)
+
+
+def url(scheme: str, subject: str) -> str:
+    host, _, path = subject.partition("/")
+    return f"{scheme}://{host}:{PORTS[scheme]}/{path}"
+
+
+class Client:
+    """Its methods give what was served, RESET, or else the program's complaint."""
+
+    def __init__(self, route: Route, version: int) -> None:
+        self.namespace = route.client
+        self.address = route.addresses[version]
+        self.bracketed = f"[{self.address}]" if version == 6 else self.address
+
+    def run(self, *command: Argument) -> Result:
+        return run(*self.namespace.enter, *command, status=None)
+
+    def dig(self, *arguments: str) -> list[str]:
+        """The response code of each answer, then RESET if the connection ended in one."""
+        options = ("-r", "+tries=1", f"+timeout={PATIENCE_S}", f"@{self.address}")
+        output = self.run("dig", *options, *arguments).stdout
+        assert "malformed" not in output and "mismatch" not in output, output
+        codes = re.findall(r"status: (\w+)", output)
+        return codes + [RESET] * ("connection reset" in output) or [output]
+
+    def curl(self, *arguments: Argument, resolve: bool = False) -> str:
+        """With `resolve`, names are looked up through /etc/resolv.conf."""
+        options = ["-q", "--silent", "--show-error", "--insecure", "--max-time", str(PATIENCE_S)]
+        options += [] if resolve else ["--connect-to", f"::{self.bracketed}:"]
+        result = self.run("curl", *options, *arguments)
+        return result.stdout + (RESET if "reset by peer" in result.stderr else result.stderr)
+
+    def chromium(self, page: str, options: tuple[str, ...] = ("--disable-quic",)) -> str:
+        rules = f"--host-resolver-rules=MAP *.example {self.bracketed}, MAP * ~NOTFOUND"
+        options += ("--no-sandbox",) if os.geteuid() == 0 else ()
+        with TemporaryDirectory(ignore_cleanup_errors=True) as home:
+            command = ("env", f"HOME={home}", "chromium", f"--user-data-dir={home}/profile")
+            result = self.run(*command, *CHROMIUM_OPTIONS, *options, rules, "--dump-dom", page)
+        output = result.stdout + result.stderr
+        if served := re.search(r"served [^<\s]+", result.stdout):
+            return served[0]
+        errors = re.findall(r'(?:net::|"errorCode":")(ERR_\w+)', output)
+        return RESET if errors[:1] == ["ERR_CONNECTION_RESET"] else str(errors or output)
