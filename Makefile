@@ -8,10 +8,10 @@ CFLAGS ?= -O2 -g
 
 LIBRARIES := libarchive libbpf libcjson libcurl libidn2 libmnl libpcap libxxhash
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes $(if $(WERROR),-Werror)
-USER_FLAGS = -std=gnu11 -D_GNU_SOURCE $(WARNINGS) -Iuser -Iinclude -isystem $(BUILD)/skeletons \
+USER_FLAGS = -std=gnu11 -fno-strict-aliasing -D_GNU_SOURCE $(WARNINGS) -Iuser -Iinclude -isystem $(BUILD)/skeletons \
 	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES))
 USER_LIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lunistring -lm
-BPF_FLAGS := -target bpf -mcpu=v3 -std=gnu11 -O2 -g -Wall -Wextra $(if $(WERROR),-Werror) \
+BPF_FLAGS := -target bpf -mcpu=v3 -std=gnu11 -fno-strict-aliasing -O2 -g -Wall -Wextra $(if $(WERROR),-Werror) \
 	-I. -Iinclude
 
 ifeq ($(V),1)

@@ -17,8 +17,6 @@
 #define WORD_T_LENGTH (WORD4('t', '-', 'l', 'e') << 32 | WORD4('n', 'g', 't', 'h'))
 #define CONTENT_LENGTH_LETTERS 14
 
-#define EVERY_BYTE(byte) (0x0101010101010101ULL * (byte))
-
 static __always_inline enum step http_go(struct stream *stream, enum stream_state state)
 {
 	return stream_expect(stream, state, 0, 0);

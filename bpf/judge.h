@@ -29,15 +29,6 @@ static long path_step(__u32 index __attribute__((unused)), void *unused __attrib
 	return 0;
 }
 
-static __always_inline __u64 lower_eight(__u64 word)
-{
-	__u64 ascii = word & EVERY_BYTE(0x7f);
-	__u64 is_upper =
-		(ascii + EVERY_BYTE(0x80 - 'A')) & ~(ascii + EVERY_BYTE(0x7f - 'Z')) & ~word;
-
-	return word | (is_upper & EVERY_BYTE(0x80)) >> 2;
-}
-
 static __always_inline void add_path(struct scratch *work)
 {
 	struct subject *subject = &work->event.subject;

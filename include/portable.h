@@ -59,6 +59,9 @@ static __always_inline __u64 load_u64(const void *bytes)
 #endif
 }
 
+#define EVERY_BYTE(byte) (0x0101010101010101ULL * (byte))
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 

@@ -35,6 +35,15 @@ static __always_inline __u32 ascii_lower(__u32 byte)
 	return byte - 'A' < 26 ? byte + 32 : byte;
 }
 
+static __always_inline __u64 lower_eight(__u64 word)
+{
+	__u64 ascii = word & EVERY_BYTE(0x7f);
+	__u64 is_upper =
+		(ascii + EVERY_BYTE(0x80 - 'A')) & ~(ascii + EVERY_BYTE(0x7f - 'Z')) & ~word;
+
+	return word | (is_upper & EVERY_BYTE(0x80)) >> 2;
+}
+
 /* Of a lower-case digit; more than 15 for anything else. */
 static __always_inline __u32 hex_value(__u32 byte)
 {

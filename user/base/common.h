@@ -13,7 +13,6 @@
 
 #include "portable.h"
 
-#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define __printf(format_at, args_at) __attribute__((format(printf, format_at, args_at)))
 
 #define __maybe_unused __attribute__((unused))

@@ -73,11 +73,10 @@ struct short_text text_time(int64_t unix_seconds)
 
 bool is_one_of(const char *word, size_t length, const char *words)
 {
-	const char *end = words + strlen(words);
-
-	for (const char *at = words + 1;
-	     length && at < end && (at = memmem(at, end - at, word, length)); at++)
-		if (at[-1] == ' ' && at[length] == ' ')
+	for (const char *at = words;
+	     length && *word != ' ' && (at = strchr(at + 1, *word ?: '\n'));)
+		if (at[-1] == ' ' && !strncmp(at, word, length) && !memchr(word, '\0', length) &&
+		    at[length] == ' ')
 			return !memchr(word, ' ', length);
 	return false;
 }

@@ -78,7 +78,11 @@ static void refang(char *line)
 
 static char *lower(const char *line, size_t length, char *work)
 {
-	for (size_t at = 0; at < length; at++)
+	size_t at = 0;
+
+	for (; at + 8 <= length; at += 8)
+		memcpy(work + at, &(uint64_t){ lower_eight(load_u64(line + at)) }, 8);
+	for (; at < length; at++)
 		work[at] = (char)ascii_lower((uint8_t)line[at]);
 	return trim(work, length);
 }
@@ -165,6 +169,9 @@ bool parse_line(struct parser *parser, const char *line, size_t length, char *wo
 	if (is_blank_row(text))
 		return true;
 	refang(text);
+	/* No other format starts with a quote once a table has begun. */
+	if (*text == '"' && parser->columns.from_header && read_table_row(parser, text))
+		return true;
 	for (size_t at = 0; !formats[at](parser, text); at++)
 		;
 	return true;

@@ -25,17 +25,32 @@ int indicator_rank(const char *name, size_t length)
 	return is_one_of(name, length, " address addr host value entry ips urls domains ");
 }
 
-static char *closing_quote(char *text)
+/* Cells are too short for strchr() to make up for its call. */
+static char *find_or_end(char *text, const char *end, char wanted)
 {
-	for (; (text = strchr(text, '"')) && text[1] == '"'; text += 2)
-		;
+	for (; text + 8 <= end; text += 8) {
+		uint64_t word = load_u64(text) ^ EVERY_BYTE((uint8_t)wanted);
+
+		word = (word - EVERY_BYTE(1)) & ~word & EVERY_BYTE(0x80);
+		if (word)
+			return text + __builtin_ctzll(word) / 8;
+	}
+	while (text < end && *text != wanted)
+		text++;
 	return text;
 }
 
-/* The first separator outside quotes, unless a comment starts before it; or 0. */
-static char find_separator(char *line)
+static char *closing_quote(char *text, const char *end)
 {
-	char *at = *line == '"' ? closing_quote(line + 1) : line;
+	for (; (text = find_or_end(text, end, '"')) < end && text[1] == '"'; text += 2)
+		;
+	return text < end ? text : NULL;
+}
+
+/* The first separator outside quotes, unless a comment starts before it; or 0. */
+static char find_separator(char *line, const char *end)
+{
+	char *at = *line == '"' ? closing_quote(line + 1, end) : line;
 
 	at = at ? strpbrk(at, SEPARATORS "#") : NULL;
 	if (!at || *at == '#' || (*at == ';' && at[-1] == ' ') ||
@@ -46,15 +61,18 @@ static char find_separator(char *line)
 
 static void split_row(char *line, struct row *row)
 {
-	row->separator = find_separator(line);
+	char *line_end = line + strlen(line);
+
+	row->separator = find_separator(line, line_end);
 	for (row->count = 0; line && row->count < MAX_COLUMNS; row->count++) {
 		char *quote, *next, *end;
 
 		while (*line == ' ')
 			line++;
-		quote = *line == '"' ? closing_quote(line + 1) : NULL;
+		quote = *line == '"' ? closing_quote(line + 1, line_end) : NULL;
 		row->is_open = *line == '"' && !quote;
-		next = end = strchrnul(quote ?: line, row->is_open ? '\0' : row->separator);
+		next = end = row->is_open ? line_end :
+					    find_or_end(quote ?: line, line_end, row->separator);
 		while (end > line && end[-1] == ' ')
 			end--;
 		row->starts[row->count] = line + !!quote;
@@ -81,7 +99,7 @@ static bool resembles_entry(const struct row *row, size_t at)
 	struct span span;
 	struct name name;
 
-	if (scan_address(text + (*text == '['), &span) || url_scheme_length(text, end - text))
+	if (url_scheme_length(text, end - text) || scan_address(text + (*text == '['), &span))
 		return true;
 	for (; text + word < end && !strchr(" /:", text[word]); word++)
 		dots += text[word] == '.';
@@ -186,8 +204,9 @@ static bool read_field(struct parser *parser, const struct row *row, size_t at)
 {
 	char *out = row->starts[at];
 
-	if (read_address(parser, out))
+	if (!url_scheme_length(out, field_length(row, at)) && read_address(parser, out))
 		return true;
+	out = find_or_end(out, row->ends[at], '"');
 	for (const char *in = out; in < row->ends[at]; in += 1 + (in[0] == '"' && in[1] == '"'))
 		*out++ = *in;
 	*out = '\0';

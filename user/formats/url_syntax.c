@@ -151,6 +151,22 @@ static const char *parse_host(const char *text, const char *end, struct subject 
 	return host_fits(subject) ? NULL : no_host;
 }
 
+/* Copies bytes that subject_push() would leave as they are, and says how many. */
+static size_t push_plain_run(struct subject *subject, const char *text, const char *end)
+{
+	uint8_t *out = subject->text + subject->end;
+	size_t room = MIN((size_t)(end - text),
+			  SUBJECT_MAX_BYTES - MIN(subject->end, SUBJECT_MAX_BYTES)),
+	       at = 0;
+
+	if (out[-1] == '%' || out[-2] == '%')
+		return 0;
+	for (; at < room && (is_label_byte(text[at]) || text[at] == '.'); at++)
+		out[at] = text[at];
+	subject->end += at;
+	return at;
+}
+
 const char *parse_url(const char *text, size_t length, struct subject *subject)
 {
 	const char *end = memchr(text, '#', length) ?: text + length, *path, *problem;
@@ -171,9 +187,10 @@ const char *parse_url(const char *text, size_t length, struct subject *subject)
 		return problem;
 	subject_set_host(subject, subject->end);
 	subject_start_path(subject);
-	for (path += path < end && *path != '?'; path < end; path++)
-		if (!is_ignored(*path))
-			subject_push(subject, (uint8_t)*path);
+	for (path += path < end && *path != '?'; path < end;
+	     path += push_plain_run(subject, path, end))
+		if (!is_ignored(*path++))
+			subject_push(subject, (uint8_t)path[-1]);
 	subject_end_path(subject);
 	return NULL;
 }
