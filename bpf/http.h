@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /*
- * The host and target of each HTTP/1 request. `value` holds a word's last eight letters, and `want`
- * how many it has.
+ * The host and target of each HTTP/1 request. `value` holds a hash of the current word, and
+ * `want` its length.
  */
 #pragma once
 
@@ -10,12 +10,21 @@
 #define HTTP_MAX_WORD 24
 #define HTTP_MAX_BODY_BYTES (1ULL << 56)
 
-#define WORD4(a, b, c, d) ((__u64)(a) << 24 | (b) << 16 | (c) << 8 | (d))
-#define WORD_HOST WORD4('h', 'o', 's', 't')
-#define WORD_CONNECT (WORD4(0, 'c', 'o', 'n') << 32 | WORD4('n', 'e', 'c', 't'))
-#define WORD_HTTP_1 (WORD4(0, 'h', 't', 't') << 32 | WORD4('p', '/', '1', '.'))
-#define WORD_T_LENGTH (WORD4('t', '-', 'l', 'e') << 32 | WORD4('n', 'g', 't', 'h'))
-#define CONTENT_LENGTH_LETTERS 14
+static __always_inline __u64 word_with(__u64 word, __u32 letter)
+{
+	return word * 0x100000001b3ULL + letter;
+}
+
+/* Of a literal, which the compiler turns into a number. */
+static __always_inline __u64 word_of(const char *text)
+{
+	__u64 word = 0;
+
+#pragma unroll
+	for (int at = 0; at < HTTP_MAX_WORD && text[at]; at++)
+		word = word_with(word, text[at]);
+	return word;
+}
 
 static __always_inline enum step http_go(struct stream *stream, enum stream_state state)
 {
@@ -26,14 +35,14 @@ static __always_inline void http_start(struct stream *stream)
 {
 	stream->kind = MATCH_HTTP;
 	stream->name_length = stream->target_length = 0;
-	stream->is_absolute = stream->in_port = false;
+	stream->is_absolute = stream->in_port = stream->is_chunked = false;
 	stream->body_bytes = 0;
 	http_go(stream, HTTP_METHOD);
 }
 
 static __always_inline void http_add_letter(struct stream *stream, __u32 byte)
 {
-	stream->value = stream->value << 8 | ascii_lower(byte);
+	stream->value = word_with(stream->value, ascii_lower(byte));
 	stream->want++;
 }
 
@@ -50,6 +59,9 @@ static __always_inline void http_add_to_host(struct scratch *work, __u32 byte)
 
 	if (byte == ':' && (name[0] != '[' || name[(stream->name_length - 1) & NAME_MASK] == ']'))
 		stream->in_port = true;
+	if (byte == '.' &&
+	    (!stream->name_length || name[(stream->name_length - 1) & NAME_MASK] == '.'))
+		return;
 	if (!stream->in_port && stream->name_length < NAME_MASK)
 		name[stream->name_length++ & NAME_MASK] = byte;
 }
@@ -57,7 +69,7 @@ static __always_inline void http_add_to_host(struct scratch *work, __u32 byte)
 static __always_inline enum step http_method(struct stream *stream, __u32 byte)
 {
 	if (byte == ' ') {
-		stream->is_connect = stream->value == WORD_CONNECT;
+		stream->is_connect = stream->value == word_of("connect");
 		return http_go(stream, HTTP_TARGET);
 	}
 	if (stream->want >= HTTP_MAX_WORD || !(is_letter(byte) || byte == '-' || byte == '_'))
@@ -114,12 +126,13 @@ static __always_inline enum step http_target(struct scratch *work, __u32 byte)
 /* Where the target names the host, servers ignore the Host header. */
 static __always_inline enum step http_version(struct stream *stream, __u32 byte)
 {
-	if (byte == ' ' && !stream->want)
-		return STEP_ON;
+	/* Proxies put up with more words after CONNECT's target. */
+	if (byte == ' ' && (!stream->want || stream->is_connect))
+		return http_go(stream, HTTP_VERSION);
 	http_add_letter(stream, byte);
 	if (stream->want < 7)
 		return byte > ' ' ? STEP_ON : STEP_FOREIGN;
-	if (stream->value != WORD_HTTP_1)
+	if (stream->value != word_of("http/1."))
 		return STEP_FOREIGN;
 	http_go(stream, HTTP_LINE_REST);
 	stream->is_absolute = stream->name_length && (stream->is_absolute || stream->is_connect);
@@ -133,14 +146,17 @@ static __always_inline enum step http_field_name(struct stream *stream, __u32 by
 {
 	if (byte == '\n')
 		return http_go(stream, HTTP_LINE_START);
-	if (byte != ':' && stream->want < CONTENT_LENGTH_LETTERS) {
+	if (byte != ':' && stream->want < HTTP_MAX_WORD) {
 		http_add_letter(stream, byte);
 		stream->state = HTTP_FIELD_NAME;
 		return STEP_ON;
 	}
-	if (byte == ':' && stream->want == CONTENT_LENGTH_LETTERS && stream->value == WORD_T_LENGTH)
+	/* A request's last transfer coding is always "chunked". */
+	if (byte == ':' && stream->value == word_of("transfer-encoding"))
+		stream->is_chunked = true;
+	if (byte == ':' && stream->value == word_of("content-length"))
 		return http_go(stream, HTTP_CONTENT_LENGTH);
-	if (byte != ':' || stream->value != WORD_HOST || stream->is_absolute)
+	if (byte != ':' || stream->value != word_of("host") || stream->is_absolute)
 		return http_go(stream, HTTP_LINE_REST);
 	stream->name_length = stream->in_port = 0;
 	return http_go(stream, HTTP_HOST);
@@ -152,9 +168,11 @@ static __always_inline enum step http_line_start(struct stream *stream, __u32 by
 		return STEP_ON;
 	if (byte == '\n') {
 		stream->target_length = 0;
+		if (stream->is_chunked)
+			return http_go(stream, HTTP_CHUNK_SIZE);
 		return stream_expect(stream, AT_START, stream->body_bytes, 0);
 	}
-	if ((byte | 32) == 'h' || (byte | 32) == 'c')
+	if ((byte | 32) == 'h' || (byte | 32) == 'c' || (byte | 32) == 't')
 		return http_field_name(stream, byte);
 	return http_go(stream, HTTP_LINE_REST);
 }
@@ -179,6 +197,29 @@ static __always_inline enum step http_field_value(struct scratch *work, __u32 by
 	else
 		return http_go(stream, HTTP_LINE_REST);
 	return STEP_ON;
+}
+
+/* `want` says whether a digit has come. The last chunk is followed by trailers. */
+static __always_inline enum step http_chunk_size(struct stream *stream, __u32 byte)
+{
+	__u32 digit = hex_value(ascii_lower(byte));
+
+	if (stream->state == HTTP_CHUNK_SIZE && digit < 16 && stream->value < HTTP_MAX_BODY_BYTES) {
+		stream->value = stream->value * 16 + digit;
+		stream->want = true;
+		return STEP_ON;
+	}
+	if (!stream->want)
+		return STEP_FOREIGN;
+	stream->state = HTTP_CHUNK_EXTENSION;
+	if (byte != '\n')
+		return STEP_ON;
+	if (stream->value)
+		return stream_expect(stream, HTTP_CHUNK_SIZE, stream->value + 2, 0);
+	stream->is_chunked = false;
+	stream->is_absolute = true;
+	stream->body_bytes = 0;
+	return http_go(stream, HTTP_LINE_START);
 }
 
 /* Most of a request is header lines that do not matter: these go by eight bytes at a time. */
@@ -215,6 +256,8 @@ static __always_inline enum step http_step(struct scratch *work, __u32 room)
 		return http_target(work, byte);
 	if (state == HTTP_VERSION)
 		return http_version(stream, byte);
+	if (state >= HTTP_CHUNK_SIZE)
+		return http_chunk_size(stream, byte);
 	if (state == HTTP_LINE_START)
 		return http_line_start(stream, byte);
 	return state == HTTP_FIELD_NAME ? http_field_name(stream, byte) :

@@ -63,6 +63,7 @@ static __always_inline void count_name(const struct scratch *work, bool blocked)
 	by_kind = &totals->dns_names + ((work->stream.kind - MATCH_DNS) & 3) * 2;
 	by_kind[0]++;
 	by_kind[1] += blocked;
+	totals->unreadable_names += work->event.subject.overflowed && !work->search.tag;
 	totals->name_bloom_false_positives += work->search.bloom_hit;
 }
 

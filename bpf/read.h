@@ -16,6 +16,8 @@ static __always_inline enum step sniff(struct scratch *work)
 
 	if (byte == TLS_HANDSHAKE)
 		tls_start(&work->stream);
+	else if (byte == TLS_CIPHER_CHANGE_RECORD >> 40)
+		stream_expect(&work->stream, TLS_CIPHER_CHANGE, 0, 6);
 	else if (is_letter(byte))
 		http_start(&work->stream);
 	else if (byte == '\r' || byte == '\n')

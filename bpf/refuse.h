@@ -30,14 +30,26 @@ struct dns_opt {
 	__u8 options_length[2];
 };
 
-static __always_inline bool is_near(const struct flow_key *key)
+enum {
+	FROM_NEAR = 1, /* a private source, or one on a connected subnet */
+	TO_BROADCAST,
+};
+
+__noinline int judge_networks(const struct flow_key *key)
 {
-	for (__u32 at = 0; at < MAX_NEAR_NETWORKS && at < settings.near_count; at++)
-		if (!((key->source[0] ^ settings.near[at].address[0]) &
-		      settings.near[at].mask[0]) &&
-		    !((key->source[1] ^ settings.near[at].address[1]) & settings.near[at].mask[1]))
-			return true;
-	return false;
+	__u32 found = 0;
+
+	for (__u32 at = 0; key && at < MAX_NEAR_NETWORKS && at < settings.near_count; at++) {
+		const volatile struct network *network = &settings.near[at];
+
+		if (key->destination[1] == network->broadcast && !key->destination[0] &&
+		    network->broadcast)
+			return TO_BROADCAST;
+		if (!((key->source[0] ^ network->address[0]) & network->mask[0]) &&
+		    !((key->source[1] ^ network->address[1]) & network->mask[1]))
+			found = FROM_NEAR;
+	}
+	return found;
 }
 
 /* IPv4's test takes in the reserved block and the broadcast address. */
@@ -51,6 +63,7 @@ static __always_inline bool may_answer(frame_t *skb, const struct packet *packet
 {
 	__u32 plain_header = packet->ipv6 ? sizeof(struct ipv6hdr) : sizeof(struct iphdr);
 	struct ethhdr ethernet;
+	int networks;
 
 	if (packet->fragment.is_part ||
 	    packet->transport_offset != packet->ip_offset + plain_header ||
@@ -59,7 +72,9 @@ static __always_inline bool may_answer(frame_t *skb, const struct packet *packet
 	if (!settings.raw_ip && (!frame_copy(skb, 0, &ethernet, sizeof(ethernet)) ||
 				 (ethernet.h_dest[0] | ethernet.h_source[0]) & 1))
 		return false;
-	return (packet->key.egress && !skb->ingress_ifindex) || is_near(&packet->key);
+	networks = judge_networks(&packet->key);
+	return networks == FROM_NEAR ||
+	       (networks != TO_BROADCAST && packet->key.egress && !skb->ingress_ifindex);
 }
 
 static __always_inline bool store(frame_t *skb, __u32 offset, const void *from, __u32 size)

@@ -19,6 +19,7 @@
 
 enum stream_state {
 	AT_START, /* of a TLS record or an HTTP request */
+	TLS_CIPHER_CHANGE,
 	HELLO_HEADER,
 	HELLO_SESSION,
 	HELLO_CIPHERS,
@@ -41,6 +42,8 @@ enum stream_state {
 	HTTP_HOST,
 	HTTP_CONTENT_LENGTH,
 	HTTP_LINE_REST,
+	HTTP_CHUNK_SIZE,
+	HTTP_CHUNK_EXTENSION,
 	/* Not a reader's: the flow has been blocked, or stands for the fragments of one packet. */
 	FLOW_BLOCKED,
 	FLOW_FRAGMENTS,
@@ -63,6 +66,7 @@ struct stream {
 	__u64 value; /* the wanted bytes, big-endian */
 	__u64 skip;
 	__u64 body_bytes;
+	__u32 first_sequence; /* every byte from here to the next one has been dealt with */
 	__u32 next_sequence;
 	__u32 position; /* bytes read or skipped, less TLS record headers */
 	__u32 limit;	/* the position at which the message ends */
@@ -78,6 +82,7 @@ struct stream {
 	__u8 in_records;
 	__u8 is_connect;
 	__u8 is_absolute;
+	__u8 is_chunked;
 	__u8 in_port;
 	__u8 slot; /* of the list that blocked the flow */
 };

@@ -11,16 +11,26 @@
 /* A flow's state is stale if the sequence number is this far from where it should be. */
 #define SEQUENCE_REACH (1 << 24)
 
-static __always_inline bool is_between_messages(const struct stream *stream)
+/* Whether the bytes so far could still be anything: a few letters are no proof of a request. */
+static __always_inline bool is_tentative(const struct stream *stream)
 {
-	return !stream->skip &&
-	       (stream->state == AT_START || (stream->state == DNS_LENGTH && stream->want == 2));
+	return stream->state <= HELLO_HEADER ||
+	       (stream->state >= DNS_LENGTH && stream->state <= HTTP_VERSION);
+}
+
+/*
+ * A request in one segment leaves nothing to remember. After a body or a DNS message, a resent
+ * piece must not be taken for the start of another.
+ */
+static __always_inline bool is_worth_keeping(const struct stream *stream)
+{
+	return stream->state != AT_START || stream->body_bytes;
 }
 
 static __always_inline enum step read_afresh(frame_t *skb, struct scratch *work,
 					     const struct packet *packet)
 {
-	work->stream = (struct stream){};
+	work->stream = (struct stream){ .first_sequence = packet->sequence };
 	if (packet->key.destination_port == bpf_htons(DNS_PORT))
 		dns_next_message(&work->stream);
 	return read_payload(skb, work, packet->payload_offset, packet->end);
@@ -46,29 +56,48 @@ static __always_inline void remember(const struct flow_key *key, struct scratch 
 	bpf_map_update_elem(&flows, key, &work->stream, BPF_ANY);
 }
 
-/* `work` has the flow's state. STEP_FOREIGN asks for the segment to be read afresh. */
+/* Saves or forgets the flow, now that it has read the segment. Gives whether to drop that. */
+static __always_inline bool settle(const struct flow_key *key, struct scratch *work,
+				   const struct packet *packet, enum step step, bool was_known)
+{
+	if (step == STEP_UNREADABLE)
+		count_unreadable();
+	/* The pieces of a message, when they are sent again, might not be recognised by itself. */
+	if (step == STEP_BLOCKED)
+		work->stream.state = FLOW_BLOCKED;
+	if (step == STEP_BLOCKED ||
+	    (step == STEP_ON && (was_known || is_worth_keeping(&work->stream))))
+		remember(key, work, packet);
+	else if (was_known)
+		flow_forget(key);
+	return step == STEP_BLOCKED;
+}
+
+/* `work` has the flow's state, and the segment is `behind` bytes behind it. */
 static __always_inline enum step read_continuation(frame_t *skb, struct scratch *work,
 						   const struct flow_key *key,
-						   const struct packet *packet)
+						   const struct packet *packet, __u32 behind)
 {
-	struct stream *stream = &work->stream;
-	__s32 ahead = packet->sequence - stream->next_sequence;
-	enum step step;
-
-	if (ahead > 0 && !skip_gap(stream, ahead)) {
-		/* The flow is kept, since the missing segment may yet come. */
-		if (stream->state != AT_START && stream->state != HTTP_METHOD)
-			count_unreadable();
-		return STEP_FOREIGN;
-	}
-	if (stream_has_text(stream) &&
-	    !flow_fetch_text(key, work, sizeof(work->text.name) + stream->target_length))
+	if (stream_has_text(&work->stream) &&
+	    !flow_fetch_text(key, work, sizeof(work->text.name) + work->stream.target_length))
 		return STEP_UNREADABLE;
-	step = read_payload(skb, work, packet->payload_offset - (ahead < 0 ? ahead : 0),
-			    packet->end);
-	if (step == STEP_FOREIGN)
-		flow_forget(key);
-	return step;
+	return read_payload(skb, work, packet->payload_offset + behind, packet->end);
+}
+
+/* A segment out of order takes the flow over only if it surely starts a message. */
+static __always_inline bool judge_stray(frame_t *skb, struct scratch *work,
+					const struct flow_key *key, const struct packet *packet,
+					bool is_ahead)
+{
+	bool was_idle = work->stream.state == AT_START, was_tentative = is_tentative(&work->stream);
+	enum step step = read_afresh(skb, work, packet);
+
+	if (is_ahead && !was_tentative)
+		count_unreadable();
+	if (step == STEP_BLOCKED ||
+	    (is_ahead && step == STEP_ON && (was_idle || !is_tentative(&work->stream))))
+		return settle(key, work, packet, step, true);
+	return false;
 }
 
 /* Whether to drop the segment, which has a payload. */
@@ -78,35 +107,31 @@ __noinline int judge_segment(frame_t *skb, const struct packet *packet)
 	enum step step = STEP_FOREIGN;
 	const struct stream *known;
 	struct flow_key key;
+	__s32 ahead;
 
 	if (!work || !packet)
 		return false;
 	key = packet->key;
 	known = bpf_map_lookup_elem(&flows, &key);
-	if (known &&
-	    packet->sequence - known->next_sequence + SEQUENCE_REACH < 2 * SEQUENCE_REACH) {
-		if (known->state == FLOW_BLOCKED) {
-			count_match(ACTION_DROP, known->slot, skb->len);
-			return true;
-		}
-		if ((__s32)(packet->sequence + (packet->end - packet->payload_offset) -
-			    known->next_sequence) <= 0)
-			return false;
-		work->stream = *known;
-		step = read_continuation(skb, work, &key, packet);
+	ahead = known ? packet->sequence - known->next_sequence : 0;
+	if (!known || ahead > SEQUENCE_REACH || ahead < -SEQUENCE_REACH)
+		return settle(&key, work, packet, read_afresh(skb, work, packet), known);
+	if (known->state == FLOW_BLOCKED) {
+		count_match(ACTION_DROP, known->slot, skb->len);
+		return true;
 	}
+	work->stream = *known;
+	if (ahead > 0 ? !skip_gap(&work->stream, ahead) :
+			(__u32)-ahead > known->next_sequence - known->first_sequence)
+		return judge_stray(skb, work, &key, packet, ahead > 0);
+	/* Of what has been read before, only the first segment is known to start a message. */
+	if (ahead + (__s32)(packet->end - packet->payload_offset) <= 0)
+		return packet->sequence == known->first_sequence &&
+		       judge_stray(skb, work, &key, packet, false);
+	step = read_continuation(skb, work, &key, packet, ahead < 0 ? -ahead : 0);
 	if (step == STEP_FOREIGN)
 		step = read_afresh(skb, work, packet);
-	if (step == STEP_UNREADABLE)
-		count_unreadable();
-	/* A retransmission of the rest of a message would not be recognised by itself. */
-	if (step == STEP_BLOCKED && known)
-		work->stream.state = FLOW_BLOCKED;
-	if (step == STEP_BLOCKED ? !!known : step == STEP_ON && !is_between_messages(&work->stream))
-		remember(&key, work, packet);
-	else if (known && step != STEP_FOREIGN)
-		flow_forget(&key);
-	return step == STEP_BLOCKED;
+	return settle(&key, work, packet, step, true);
 }
 
 /*

@@ -4,6 +4,7 @@
 
 #include "stream.h"
 
+#define TLS_CIPHER_CHANGE_RECORD 0x140303000101ULL /* may precede a second hello */
 #define TLS_HANDSHAKE 22
 #define TLS_MAJOR_VERSION 3
 #define TLS_RECORD_HEADER_BYTES 5
@@ -64,6 +65,9 @@ static __always_inline enum step hello_advance(struct stream *stream)
 	__u16 last_two = value;
 
 	switch (stream->state) {
+	case TLS_CIPHER_CHANGE:
+		return value == TLS_CIPHER_CHANGE_RECORD ? stream_expect(stream, AT_START, 0, 0) :
+							   STEP_FOREIGN;
 	case HELLO_HEADER:
 		if (value >> 32 != TLS_CLIENT_HELLO << 8 || last_two >> 8 != TLS_MAJOR_VERSION)
 			return STEP_FOREIGN;

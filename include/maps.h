@@ -70,6 +70,7 @@ enum tc_hook {
 struct network {
 	__u64 address[2];
 	__u64 mask[2];
+	__u64 broadcast; /* the second half of its broadcast address, or 0 */
 };
 
 /* Fixed when a generation's programs load, so the verifier deletes what is off. */

@@ -85,6 +85,10 @@ def test_other_filters_still_run(
     tc(eth0, f"filter add {hook} prio {priority} protocol all {mirror}")
     filters = tc(eth0, f"filter show {hook}")
 
+    if priority == 1 and not has_tcx(eth0):
+        assert "priority 1" in eth0.load(names, status=1).stderr
+        assert (eth0.program_id(), tc(eth0, f"filter show {hook}")) == (None, filters)
+        return
     eth0.load(names)
     with tapping(peer, "mirror0") as tap:
         assert_filtering(route)

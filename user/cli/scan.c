@@ -13,7 +13,7 @@
 #include "state/settings.h"
 
 /* Newer kernels refuse to test-run a frame that is shorter than its IP header. */
-#define MIN_NAMED_FRAME_BYTES 54
+#define MIN_FRAME_BYTES 60
 
 struct scanner {
 	struct judging judging;
@@ -70,11 +70,15 @@ static int scan_frame(void *context, uint64_t number, const uint8_t *frame, size
 	LIBBPF_OPTS(bpf_test_run_opts, run, .data_in = frame, .data_size_in = length);
 	struct scanner *scanner = context;
 	int error = bpf_prog_test_run_opts(scanner->addresses_fd, &run);
+	uint8_t padded[MIN_FRAME_BYTES] = {};
 
 	scanner->frame = number;
 	run.data_size_out = 0;
-	if (!error && run.retval != XDP_DROP && scanner->names_fd >= 0 &&
-	    length >= MIN_NAMED_FRAME_BYTES)
+	if (length < sizeof(padded)) {
+		run.data_in = memcpy(padded, frame, length);
+		run.data_size_in = sizeof(padded);
+	}
+	if (!error && run.retval != XDP_DROP && scanner->names_fd >= 0)
 		error = bpf_prog_test_run_opts(scanner->names_fd, &run);
 	if (error)
 		return fail(error, "cannot run frame %lu: %s", number, strerror(-error));

@@ -4,6 +4,7 @@
 #include "cli/show.h"
 #include "cli/targets.h"
 #include "kernel/counters.h"
+#include "kernel/tc.h"
 
 /* The Bloom filter's record since the last reload. */
 struct observation {
@@ -49,10 +50,10 @@ static void add_json(const struct filter *filter, const struct state *state,
 	must(cJSON_AddBoolToObject(object, "attached", attached));
 	json_add_text(object, "mode", attached ? mode_name(hooks_mode(filter)) : NULL);
 	hooks = json_add_array(object, "hooks");
-	if (attached)
+	if (hooks_have_xdp(filter))
 		cJSON_AddItemToArray(hooks, cJSON_CreateString("xdp"));
-	for (enum tc_hook hook = 0; attached && hook < TC_HOOK_COUNT; hook++)
-		if (filter->control.hooks >> hook & 1)
+	for (enum tc_hook hook = 0; hooks_have_xdp(filter) && hook < TC_HOOK_COUNT; hook++)
+		if (tc_attached(filter, hooks_ifindex(filter)) >> hook & 1)
 			cJSON_AddItemToArray(hooks,
 					     cJSON_CreateString(hook == TC_INGRESS ? "tc-ingress" :
 										     "tc-egress"));

@@ -11,7 +11,9 @@
 #define TCX_FIRST (1 << 3)
 
 #define CLSACT_HANDLE 0xb100
-#define CLSACT_PRIORITIES 8
+/* Behind another filter, ours might never run. Among BPF filters of one priority, the newest is
+ * first. */
+#define CLSACT_PRIORITY 1
 
 static struct bpf_tc_hook clsact_hook(unsigned int ifindex, enum tc_hook hook)
 {
@@ -20,7 +22,7 @@ static struct bpf_tc_hook clsact_hook(unsigned int ifindex, enum tc_hook hook)
 					     hook == TC_INGRESS ? BPF_TC_INGRESS : BPF_TC_EGRESS };
 }
 
-static struct bpf_tc_opts clsact_place(enum tc_hook hook, uint32_t priority)
+static struct bpf_tc_opts clsact_place(enum tc_hook hook)
 {
 	struct bpf_tc_opts place;
 
@@ -28,53 +30,48 @@ static struct bpf_tc_opts clsact_place(enum tc_hook hook, uint32_t priority)
 	memset(&place, 0, sizeof(place));
 	place.sz = sizeof(place);
 	place.handle = CLSACT_HANDLE + hook;
-	place.priority = priority;
+	place.priority = CLSACT_PRIORITY;
 	return place;
 }
 
-/* The priority at which `stub` is attached to `hook`, or 0. */
-static uint32_t clsact_find(unsigned int ifindex, enum tc_hook hook, enum tc_hook stub)
+static bool clsact_has(unsigned int ifindex, enum tc_hook hook, enum tc_hook stub)
 {
 	struct bpf_tc_hook where = clsact_hook(ifindex, hook);
+	struct bpf_tc_opts place = clsact_place(stub);
 
-	for (uint32_t priority = 1; ifindex && priority <= CLSACT_PRIORITIES; priority++) {
-		struct bpf_tc_opts place = clsact_place(stub, priority);
-
-		if (!bpf_tc_query(&where, &place))
-			return priority;
-	}
-	return 0;
+	return ifindex && !bpf_tc_query(&where, &place);
 }
 
 static int clsact_detach(const struct filter *filter, unsigned int ifindex, enum tc_hook hook)
 {
-	struct bpf_tc_opts place = clsact_place(hook, clsact_find(ifindex, hook, hook));
 	struct bpf_tc_hook where = clsact_hook(ifindex, hook);
+	struct bpf_tc_opts place = clsact_place(hook);
 
-	if (place.priority && bpf_tc_detach(&where, &place))
+	if (clsact_has(ifindex, hook, hook) && bpf_tc_detach(&where, &place))
 		return fail_errno("cannot detach from TC on %s", filter->name);
 	return 0;
 }
 
-/* Takes the first priority that no other kind of filter holds. */
 static int clsact_attach(const struct filter *filter, unsigned int ifindex, enum tc_hook hook,
 			 int stub_fd)
 {
 	struct bpf_tc_hook where = clsact_hook(ifindex, hook);
+	struct bpf_tc_opts place = clsact_place(hook);
 	int error = bpf_tc_hook_create(&where);
 
-	for (uint32_t priority = 1;
-	     priority <= CLSACT_PRIORITIES && (priority == 1 ? !error || error == -EEXIST : error);
-	     priority++) {
-		struct bpf_tc_opts place = clsact_place(hook, priority);
-
-		place.prog_fd = stub_fd;
-		error = bpf_tc_attach(&where, &place);
-	}
+	if (error && error != -EEXIST)
+		return fail(error, "cannot add a clsact qdisc to %s: %s", filter->name,
+			    strerror(-error));
+	place.prog_fd = stub_fd;
+	error = bpf_tc_attach(&where, &place);
 	if (error)
-		return fail(error, "cannot attach at TC on %s: %s", filter->name, strerror(-error));
+		return fail(
+			error, "cannot attach at TC on %s: %s%s", filter->name, strerror(-error),
+			error == -EINVAL ?
+				"; if `tc filter` shows another filter at priority 1, move it to a later one" :
+				"");
 	/* A plain ingress qdisc accepts an egress filter, and runs it at ingress. */
-	if (hook == TC_EGRESS && clsact_find(ifindex, TC_INGRESS, TC_EGRESS)) {
+	if (hook == TC_EGRESS && clsact_has(ifindex, TC_INGRESS, TC_EGRESS)) {
 		clsact_detach(filter, ifindex, hook);
 		return fail(
 			-EEXIST,
@@ -89,7 +86,7 @@ static bool is_attached(const struct filter *filter, unsigned int ifindex, enum 
 	/* A tcx link has its interface where an XDP link does. */
 	if (filter->fds[PIN_TC_INGRESS + hook] >= 0)
 		return filter_link_info(filter, PIN_TC_INGRESS + hook).xdp.ifindex == ifindex;
-	return clsact_find(ifindex, hook, hook);
+	return clsact_has(ifindex, hook, hook);
 }
 
 unsigned int tc_attached(const struct filter *filter, unsigned int ifindex)

@@ -20,10 +20,16 @@ static uint16_t read_u16(const uint8_t *bytes)
 	return bytes[0] << 8 | bytes[1];
 }
 
+static bool is_plain_extension(uint8_t next)
+{
+	return next == IPPROTO_HOPOPTS || next == IPPROTO_ROUTING || next == IPPROTO_DSTOPTS;
+}
+
 /* The frame is oversized, so all the bytes that this reads exist. */
 static bool find_tcp(const uint8_t *frame, struct layout *layout)
 {
 	size_t ip = ETH_HLEN;
+	uint8_t next = IPPROTO_NONE;
 	uint16_t type = read_u16(frame + ip - 2);
 
 	for (; ip < MAX_HEADER_BYTES &&
@@ -34,12 +40,17 @@ static bool find_tcp(const uint8_t *frame, struct layout *layout)
 		ip += 8;
 	else if (type != ETH_P_IP && type != ETH_P_IPV6)
 		return false;
-	if (frame[ip] >> 4 == 4 && frame[ip + 9] == IPPROTO_TCP &&
-	    !(read_u16(frame + ip + 6) & 0x3fff))
+	if (frame[ip] >> 4 == 4 && !(read_u16(frame + ip + 6) & 0x3fff)) {
 		*layout = (struct layout){ ip + 2, ip, .tcp = ip + (frame[ip] & 15) * 4UL };
-	else if (frame[ip] >> 4 == 6 && frame[ip + 6] == IPPROTO_TCP)
+		next = frame[ip + 9];
+	} else if (frame[ip] >> 4 == 6) {
 		*layout = (struct layout){ ip + 4, ip + 40, .tcp = ip + 40 };
-	else
+		for (next = frame[ip + 6];
+		     layout->tcp < MAX_HEADER_BYTES && is_plain_extension(next);
+		     layout->tcp += 8 + frame[layout->tcp + 1] * 8UL)
+			next = frame[layout->tcp];
+	}
+	if (next != IPPROTO_TCP)
 		return false;
 	layout->payload =
 		layout->tcp + MAX((frame[layout->tcp + 12] >> 4) * 4, TCP_MIN_HEADER_BYTES);

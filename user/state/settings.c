@@ -25,16 +25,22 @@ static void set_lists(struct settings *settings, const struct state *state)
 	settings->main_slot = settings->list_slots[settings->main_tag];
 }
 
+static bool has_broadcast(const struct span *span)
+{
+	return span->family == IPV4 && span->last - span->first > 1;
+}
+
 static struct network network_of(const struct span *span)
 {
 	u128 address = span->first | (span->family == IPV4 ? (u128)0xffff << 32 : 0);
 	u128 mask = ~(span->last - span->first);
 
 	return (struct network){ { htobe64(address >> 64), htobe64(address) },
-				 { htobe64(mask >> 64), htobe64(mask) } };
+				 { htobe64(mask >> 64), htobe64(mask) },
+				 has_broadcast(span) ? htobe64(address | ~mask) : 0 };
 }
 
-/* The private blocks, then each connected subnet that they do not cover. */
+/* The private blocks, then each connected subnet that adds to them. */
 static int set_near(struct settings *settings)
 {
 	__cleanup_array struct array blocks = holes_make(&(struct array){}, false), networks = {};
@@ -52,7 +58,9 @@ static int set_near(struct settings *settings)
 		bool covered = false;
 
 		for (size_t earlier = 0; earlier < at && !covered; earlier++)
-			covered = span_covers(&spans[earlier], &spans[at]);
+			covered = span_covers(&spans[earlier], &spans[at]) &&
+				  (!has_broadcast(&spans[at]) ||
+				   spans[earlier].last == spans[at].last);
 		if (!covered)
 			settings->near[settings->near_count++] = network_of(&spans[at]);
 	}
