@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT OR GPL-2.0-only
 
 BENCH := $(BUILD)/tests/bench
-BENCH_TOOLS := $(addprefix $(BENCH)/,driver baselines layouts)
+BENCH_TOOLS := $(addprefix $(BENCH)/,driver tc_driver baselines name_trie empty_hooks layouts)
 
 .PHONY: bench bench-layouts bench-tools
 
@@ -25,6 +25,7 @@ $(BENCH)/%.skel.h: $(BENCH)/%.bpf.o
 $(BENCH_TOOLS:=.o): %.o: %.skel.h
 $(BENCH_TOOLS:=.o): private USER_FLAGS += -isystem $(BENCH)
 
+$(BENCH)/driver $(BENCH)/tc_driver: $(BENCH)/race.o
 $(BENCH)/layouts: $(BENCH)/builders.o
 $(BENCH_TOOLS): %: %.o $(BENCH)/tool.o
 	$(call say,LINK)

@@ -14,25 +14,34 @@ struct {
 	__type(value, __u64);
 } drops SEC(".maps");
 
-static __always_inline void *network_header(struct xdp_md *ctx, __u16 protocol, __u32 size)
+static __always_inline void *header_after_ethernet(long data, long end, __u16 protocol, __u32 size)
 {
-	struct ethhdr *ethernet = (void *)(long)ctx->data;
+	struct ethhdr *ethernet = (void *)data;
 	void *header = ethernet + 1;
 
-	if (header + size > (void *)(long)ctx->data_end || ethernet->h_proto != bpf_htons(protocol))
+	if (header + size > (void *)end || ethernet->h_proto != bpf_htons(protocol))
 		return NULL;
 	return header;
 }
 
-static __always_inline int drop_if(bool listed)
+static __always_inline void *network_header(struct xdp_md *ctx, __u16 protocol, __u32 size)
 {
-	__u64 *count;
+	return header_after_ethernet(ctx->data, ctx->data_end, protocol, size);
+}
 
-	if (!listed)
-		return XDP_PASS;
-	count = bpf_map_lookup_elem(&drops, &(__u32){ 0 });
+static __always_inline void count_drop(void)
+{
+	__u64 *count = bpf_map_lookup_elem(&drops, &(__u32){ 0 });
+
 	if (count)
 		++*count;
+}
+
+static __always_inline int drop_if(bool listed)
+{
+	if (!listed)
+		return XDP_PASS;
+	count_drop();
 	return XDP_DROP;
 }
 

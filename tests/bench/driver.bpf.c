@@ -3,29 +3,15 @@
  * BPF_PROG_TEST_RUN repeats one frame, which would keep one cache line of any table hot. This
  * program gives the frame a new source each time and hands it to the contestant.
  */
-#include "vmlinux.h"
-
-#include <bpf/bpf_helpers.h>
+#include "driver.bpf.h"
 
 #define SOURCE_WORDS_MAX (1 << 24)
-
-struct {
-	__uint(type, BPF_MAP_TYPE_PROG_ARRAY);
-	__uint(max_entries, 1);
-	__type(key, __u32);
-	__type(value, __u32);
-} contestant SEC(".maps");
 
 const volatile bool ipv6;
 const volatile __u64 source_words;
 
 __u32 sources[SOURCE_WORDS_MAX] __attribute__((aligned(16)));
 __u64 next_word;
-
-/* The kernel reports whole nanoseconds a packet, which is too coarse, so a run times itself. */
-__u64 packets_left, timed_packets;
-__u64 start_ns, end_ns;
-__u64 dropped, passed;
 
 static __always_inline bool write_next_source(struct xdp_md *ctx)
 {
@@ -48,32 +34,13 @@ static __always_inline bool write_next_source(struct xdp_md *ctx)
 	return true;
 }
 
-/* A tail call from a function returns to that function's caller, which so sees the verdict. */
-static __noinline int call_contestant(struct xdp_md *ctx)
-{
-	int verdict = XDP_ABORTED;
-
-	bpf_tail_call_static(ctx, &contestant, 0);
-	/* Otherwise clang takes this for the only possible result. */
-	asm volatile("" : "+r"(verdict));
-	return verdict;
-}
-
 SEC("xdp.frags")
 int drive(struct xdp_md *ctx)
 {
-	int verdict;
-
-	if (packets_left == timed_packets)
-		start_ns = bpf_ktime_get_ns();
+	start_packet();
 	if (!write_next_source(ctx))
 		return XDP_ABORTED;
-	verdict = call_contestant(ctx);
-	dropped += verdict == XDP_DROP;
-	passed += verdict == XDP_PASS;
-	if (!--packets_left)
-		end_ns = bpf_ktime_get_ns();
-	return verdict;
+	return judge_packet(ctx, XDP_DROP, XDP_PASS);
 }
 
 SEC("xdp.frags")
@@ -81,5 +48,3 @@ int empty(void)
 {
 	return XDP_PASS;
 }
-
-char LICENSE[] SEC("license") = "Dual MIT/GPL";

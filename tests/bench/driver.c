@@ -1,35 +1,17 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
-/*
- * Sends prepared sources to pinned XDP programs and prints, for the empty program and then for
- * each of them: gross ns a packet, packets sent, packets dropped, packets passed.
- *
- * "time" alternates the programs and takes medians; "count" sends every source to each, once.
- */
-#include <bpf/bpf.h>
+/* Sends prepared sources to pinned XDP programs; race.h has the modes and the output. */
 #include <err.h>
 #include <netinet/if_ether.h>
 #include <netinet/ip.h>
 #include <netinet/ip6.h>
 #include <netinet/udp.h>
-#include <sched.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
+
+/* The skeleton needs struct round. */
+#include "race.h"
 
 #include "driver.skel.h"
 #include "tool.h"
-
-#define ROUNDS 5
-#define ROUND_PACKETS 1000000
-/* Slow programs get shorter rounds, each going on from where the last stopped in the sources. */
-#define ROUND_NS 150e6
-#define PILOT_PACKETS 20000
-
-struct contestant {
-	int fd;
-	double ns[ROUNDS];
-	__u64 sent, dropped, passed;
-};
 
 struct frame {
 	struct ether_header ethernet;
@@ -69,60 +51,6 @@ static struct frame udp_frame(bool ipv6)
 	return frame;
 }
 
-/* Returns the mean time of the @timed packets that follow the @warm ones. */
-static double send_packets(struct driver_bpf *driver, struct contestant *to, __u32 warm,
-			   __u32 timed)
-{
-	struct frame frame = udp_frame(driver->rodata->ipv6);
-	LIBBPF_OPTS(bpf_test_run_opts, options, .data_in = &frame, .data_size_in = sizeof(frame),
-		    .repeat = warm + timed);
-	struct driver_bpf__bss *run = driver->bss;
-
-	must(bpf_map_update_elem(bpf_map__fd(driver->maps.contestant), &(__u32){ 0 }, &to->fd, 0),
-	     "tail-call a contestant");
-	run->packets_left = warm + timed;
-	run->timed_packets = timed;
-	run->dropped = run->passed = 0;
-	must(bpf_prog_test_run_opts(bpf_program__fd(driver->progs.drive), &options), "send");
-	to->sent += warm + timed;
-	to->dropped += run->dropped;
-	to->passed += run->passed;
-	return (double)(run->end_ns - run->start_ns) / timed;
-}
-
-static int compare_times(const void *left, const void *right)
-{
-	const double *a = left, *b = right;
-
-	return (*a > *b) - (*a < *b);
-}
-
-static void report(const struct contestant *contestant, double ns)
-{
-	printf("%.3f %llu %llu %llu\n", ns, contestant->sent, contestant->dropped,
-	       contestant->passed);
-}
-
-static void race(struct driver_bpf *driver, struct contestant *field, int count)
-{
-	__u32 packets[count];
-
-	for (int i = 0; i < count; i++) {
-		double ns = send_packets(driver, &field[i], PILOT_PACKETS, PILOT_PACKETS);
-
-		packets[i] = MIN(ROUND_PACKETS, ROUND_NS / ns);
-	}
-	/* The others have emptied the caches, so a contestant is warmed again in every round. */
-	for (int round = 0; round < ROUNDS; round++)
-		for (int i = 0; i < count; i++)
-			field[i].ns[round] =
-				send_packets(driver, &field[i], packets[i], packets[i]);
-	for (int i = 0; i < count; i++) {
-		qsort(field[i].ns, ROUNDS, sizeof(double), compare_times);
-		report(&field[i], field[i].ns[ROUNDS / 2]);
-	}
-}
-
 static struct driver_bpf *load_driver(bool ipv6, const char *sources_path)
 {
 	struct driver_bpf *driver = driver_bpf__open();
@@ -140,39 +68,23 @@ static struct driver_bpf *load_driver(bool ipv6, const char *sources_path)
 	return driver;
 }
 
-static void stay_on_this_cpu(void)
-{
-	cpu_set_t cpus;
-
-	CPU_ZERO(&cpus);
-	CPU_SET(sched_getcpu(), &cpus);
-	if (sched_setaffinity(0, sizeof(cpus), &cpus))
-		err(1, "cannot keep to one CPU");
-}
-
 int main(int argc, char **argv)
 {
-	struct driver_bpf *driver;
-	struct contestant *field;
-	int count = argc - 3;
-	__u32 sources;
-
 	if (argc < 5)
 		errx(2, "usage: driver time|count 4|6 SOURCES PIN...");
-	stay_on_this_cpu();
-	driver = load_driver(!strcmp(argv[2], "6"), argv[3]);
-	sources = driver->rodata->source_words / (driver->rodata->ipv6 ? 4 : 1);
-	field = must_allocate(count, sizeof(*field));
-	field[0].fd = bpf_program__fd(driver->progs.empty);
-	for (int i = 1; i < count; i++)
-		field[i].fd = must(bpf_obj_get(argv[3 + i]), "open a pinned program");
 
-	if (!strcmp(argv[1], "time"))
-		race(driver, field, count);
-	else
-		for (int i = 0; i < count; i++)
-			report(&field[i], send_packets(driver, &field[i], 0, sources));
-	free(field);
+	bool ipv6 = !strcmp(argv[2], "6");
+	struct driver_bpf *driver = load_driver(ipv6, argv[3]);
+	struct frame frame = udp_frame(ipv6);
+	struct track track = { .drive_fd = bpf_program__fd(driver->progs.drive),
+			       .empty_fd = bpf_program__fd(driver->progs.empty),
+			       .contestant_map_fd = bpf_map__fd(driver->maps.contestant),
+			       .round = &driver->bss->this_round,
+			       .frame = &frame,
+			       .frame_bytes = sizeof(frame),
+			       .inputs = driver->rodata->source_words / (ipv6 ? 4 : 1) };
+
+	race_run(&track, argv[1], argv + 4, argc - 4);
 	driver_bpf__destroy(driver);
 	return 0;
 }

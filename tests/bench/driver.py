@@ -2,8 +2,9 @@
 """Runs pinned programs under the driver, and checks their verdicts."""
 
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
 from sandbox import TOOLS, run
 
@@ -21,11 +22,15 @@ class Result:
     def net_ns(self) -> float:
         return self.gross_ns - self.empty_ns
 
+    def times(self, packets: int) -> "Result":
+        """The time of a message that takes several packets."""
+        return replace(self, gross_ns=self.gross_ns * packets, empty_ns=self.empty_ns * packets)
+
     def cell(self) -> str:
         return f"{self.net_ns:.1f} ({self.gross_ns:.1f})"
 
     def check(self, listed: bool, false_positive_rate: float = 0) -> None:
-        """Ends the run unless listed sources were all dropped, or unlisted ones passed."""
+        """Ends the run unless listed packets were all dropped, or unlisted ones passed."""
         fewest = self.sent if listed else 0
         most = self.sent if listed else self.sent * false_positive_rate
         if self.dropped + self.passed != self.sent or not fewest <= self.dropped <= most:
@@ -36,11 +41,31 @@ class Result:
 
 
 def drive(mode: str, version: int, sources: bytes, pins: list[Path]) -> list[Result]:
-    """One result a pin. See driver.c for the modes."""
+    """One result a pin. See race.h for the modes."""
     path = Path("sources")
     path.write_bytes(sources)
     output = run(TOOLS / "driver", mode, str(version), path, *pins)
     path.unlink()
+    return parse_results(output, pins)
+
+
+def drive_tc(
+    mode: str,
+    frames: list[bytes],
+    pins: list[Path],
+    clear: Path | None = None,
+    each: Literal["packet", "round"] = "packet",
+) -> list[Result]:
+    """The frames go in order, again and again. See tc_driver.c for the pinned map `clear`."""
+    path, size = Path("frames"), (max(map(len, frames)) + 7) // 8 * 8
+    with path.open("wb") as file:
+        file.writelines(frame.ljust(size, b"\0") for frame in frames)
+    output = run(TOOLS / "tc_driver", mode, str(size), path, clear or "-", each, *pins)
+    path.unlink()
+    return parse_results(output, pins)
+
+
+def parse_results(output: str, pins: list[Path]) -> list[Result]:
     empty, *lines = (line.split() for line in output.splitlines())
     return [
         Result(pin.name, float(ns), float(empty[0]), *map(int, counts))

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import memory
 import product
@@ -17,6 +18,8 @@ from table import Lines, Row, Table, at_least, at_most
 
 ROUNDS = 5
 MILLION = 1_000_000
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -31,18 +34,25 @@ def time_ms(action: Callable[[], object]) -> float:
     return (time.perf_counter() - start) * 1e3
 
 
+def take_turns(*contestants: Callable[[], T]) -> list[tuple[T, ...]]:
+    """The results of each, after a round to warm it."""
+    _, *rounds = [[contestant() for contestant in contestants] for _ in range(1 + ROUNDS)]
+    return list(zip(*rounds))
+
+
+def medians(*contestants: Callable[[], float]) -> list[float]:
+    return [statistics.median(results) for results in take_turns(*contestants)]
+
+
 def median_ms(action: Callable[[], object]) -> float:
-    """After a round to warm it."""
-    _, *times = [time_ms(action) for _ in range(1 + ROUNDS)]
-    return statistics.median(times)
+    return medians(partial(time_ms, action))[0]
 
 
 def alternate(*contestants: Callable[[], Cost]) -> list[Cost]:
-    """The median cost of each, after a round to warm it."""
-    _, *rounds = [[contestant() for contestant in contestants] for _ in range(1 + ROUNDS)]
+    """The median cost of each."""
     return [
         Cost(statistics.median(c.ms for c in costs), statistics.median(c.megabytes for c in costs))
-        for costs in zip(*rounds)
+        for costs in take_turns(*contestants)
     ]
 
 
@@ -68,20 +78,25 @@ def ipset_script(file: Path) -> Path:
     return script
 
 
-def against_ipset() -> Lines:
-    files = random_list(4, MILLION).files
-    ours, peer = alternate(partial(load, files), partial(ipset_restore, ipset_script(files[0])))
+def cost_lines(ours: Cost, name: str, peer: Cost, speedup: float, megabytes: float) -> Lines:
+    """`speedup` and `megabytes` are the targets."""
     speed, thrift = peer.ms / ours.ms, peer.megabytes / ours.megabytes
     yield [
         "File to enforced and saved",
-        *(f"{ours.ms:.0f} ms", f"ipset: {peer.ms:.0f} ms", f"{speed:.1f}×"),
-        *at_least(speed, 10, "×"),
+        *(f"{ours.ms:.0f} ms", f"{name}: {peer.ms:.0f} ms", f"{speed:.1f}×"),
+        *at_least(speed, speedup, "×"),
     ]
     yield [
         "Kernel memory",
-        *(f"{ours.megabytes:.2f} MB", f"ipset: {peer.megabytes:.2f} MB", f"{thrift:.1f}×"),
-        *at_most(ours.megabytes, 7, " MB"),
+        *(f"{ours.megabytes:.2f} MB", f"{name}: {peer.megabytes:.2f} MB", f"{thrift:.1f}×"),
+        *at_most(ours.megabytes, megabytes, " MB"),
     ]
+
+
+def against_ipset() -> Lines:
+    files = random_list(4, MILLION).files
+    ours, peer = alternate(partial(load, files), partial(ipset_restore, ipset_script(files[0])))
+    yield from cost_lines(ours, "ipset", peer, speedup=10, megabytes=7)
 
 
 def scaling() -> Lines:

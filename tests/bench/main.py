@@ -6,15 +6,29 @@ import re
 import sys
 
 import approximate
+import bulk
 import formats
 import layouts
 import loading
+import name_packets
 import packets
+import resolver
 import sandbox
 import why
 from table import Table
 
-TABLES = [formats.TABLE, loading.TABLE, why.TABLE, approximate.TABLE, packets.TABLE, layouts.TABLE]
+TABLES = [
+    formats.TABLE,
+    loading.TABLE,
+    resolver.TABLE,
+    bulk.TABLE,
+    why.TABLE,
+    approximate.TABLE,
+    name_packets.DNS_TABLE,
+    name_packets.OTHER_TABLE,
+    packets.TABLE,
+    layouts.TABLE,
+]
 
 
 def print_matching(table: Table, patterns: list[str]) -> bool:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from product import attached_program_id
+from product import PINS, attached_program_id, linked_program_id
 from sandbox import BPFFS, run
 
 # "prog" or "map", and an id.
@@ -25,6 +25,11 @@ def pinned(kind: str) -> Iterator[Object]:
             yield kind, info["id"]
 
 
+def linked_programs() -> Iterator[Object]:
+    for link in PINS.glob("*_link"):
+        yield "prog", linked_program_id(link)
+
+
 def held_by(info: Any) -> Iterator[Object]:
     yield from (("map", map_id) for map_id in info.get("map_ids", []))
     if info["type"] in HOLDS:
@@ -36,7 +41,7 @@ def held_by(info: Any) -> Iterator[Object]:
 
 
 def map_bytes() -> int:
-    waiting = {("prog", attached_program_id()), *pinned("prog"), *pinned("map")}
+    waiting = {("prog", attached_program_id()), *linked_programs(), *pinned("prog"), *pinned("map")}
     found: dict[Object, Any] = {}
     while waiting:
         kind, number = waiting.pop()

@@ -10,7 +10,8 @@ import numpy as np
 from addresses import SEED
 
 SUBDOMAINS = ("", "", "", "www.", "ads.", "cdn.", "metrics.")
-TOP_LEVELS = ("com", "com", "net", "org", "xyz", "info", "ru", "co.uk")
+# Reserved or made up, so that no name is anyone's.
+TOP_LEVELS = ("zzc", "zzc", "zzn", "zzo", "test", "example", "zz", "co.zz")
 SHORTEST, LONGEST = 8, 18
 
 
@@ -20,6 +21,10 @@ def random_names(count: int, seed: int = SEED) -> Iterator[str]:
     for index, length in enumerate(random.integers(SHORTEST, LONGEST + 1, count).tolist()):
         label = letters[index * LONGEST : index * LONGEST + length]
         yield f"{SUBDOMAINS[index % len(SUBDOMAINS)]}{label}.{TOP_LEVELS[index % len(TOP_LEVELS)]}"
+
+
+def unlisted_names(count: int) -> Iterator[str]:
+    return random_names(count, SEED + 1)
 
 
 @cache

@@ -16,7 +16,7 @@ BUILD = Path(os.environ.get("BUILD", ROOT / "build")).resolve()
 TOOLS = BUILD / "tests/bench"
 DATA = Path(os.environ.get("BLOOMXDP_DATA", ROOT.parent / "shared/data")).resolve()
 BPFFS = Path("/sys/fs/bpf")
-INTERFACE = "bench0"
+INTERFACE, PEER_INTERFACE = "bench0", "peer0"
 
 
 def run(*command: str | Path, stdin: Path | None = None) -> str:
@@ -48,8 +48,9 @@ def prepared() -> Iterator[None]:
     os.environ["PATH"] += ":/usr/sbin:/sbin"
     run("mount", "-t", "sysfs", "sysfs", "/sys")
     run("mount", "-t", "bpf", "bpf", BPFFS)
-    run("ip", "link", "add", INTERFACE, "up", "type", "veth", "peer", "name", "peer0")
-    run("ip", "link", "set", "peer0", "up")
+    run("ip", "link", "add", INTERFACE, "up", "type", "veth", "peer", "name", PEER_INTERFACE)
+    run("ip", "link", "set", PEER_INTERFACE, "up")
+    run("ip", "link", "set", "lo", "up")
     # /tmp is often in memory, where saving state would cost nothing.
     with tempfile.TemporaryDirectory(prefix="bloomxdp-bench-", dir="/var/tmp") as scratch:
         os.environ["BLOOMXDP_STATE_DIR"] = f"{scratch}/state"
