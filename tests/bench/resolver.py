@@ -5,7 +5,7 @@ import re
 import socket
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
@@ -20,6 +20,7 @@ from table import Lines, Row, Table, at_least
 
 NXDOMAIN = 3
 ROUND_S = 1.5
+OUTSTANDING = 100  # queries a sender, which is dnsperf's default
 
 
 @cache
@@ -68,10 +69,12 @@ def loading() -> Lines:
     yield from cost_lines(ours, "dnsmasq", theirs, speedup=2, megabytes=20)
 
 
-def dnsperf(on_peer: list[str]) -> tuple[float, int]:
+def dnsperf(on_peer: list[str], senders: int) -> tuple[float, int]:
     """Answers a second, and in all."""
     options = "-s", peer.HOST_ADDRESS, "-l", str(ROUND_S), "-t", "1"
-    report = run(*on_peer, "dnsperf", *options, "-d", names_as("dnsperf-queries", "{} A\n"))
+    threads = "-T", str(senders), "-c", str(senders), "-q", str(OUTSTANDING * senders)
+    queries = names_as("dnsperf-queries", "{} A\n")
+    report = run(*on_peer, "dnsperf", *options, *threads, "-d", queries)
     codes = re.search(r"Response codes:\s+NXDOMAIN (\d+) \(100.00%\)\n", report)
     if not codes:
         sys.exit(f"wrong answers: not all are NXDOMAIN\n{report}")
@@ -79,19 +82,21 @@ def dnsperf(on_peer: list[str]) -> tuple[float, int]:
     return float(rate), int(codes[1])
 
 
-def filtered_rate(on_peer: list[str]) -> float:
+def filtered_rate(ask: Callable[[], tuple[float, int]]) -> float:
     with product.loaded(name_list(MILLION)):
-        rate, answers = dnsperf(on_peer)
+        rate, answers = ask()
         if (ours := product.counters()["refusals_sent"]) < answers:
             sys.exit(f"wrong answers: of {answers}, bloomxdp sent only {ours}")
     return rate
 
 
-def answering() -> Lines:
+def answering(senders: int) -> Lines:
+    """Over veth, bloomxdp answers on the sender's CPU, so the senders limit its rate."""
     with peer.connected() as on_peer, dnsmasq():
-        ours, theirs = medians(partial(filtered_rate, on_peer), lambda: dnsperf(on_peer)[0])
+        ask = partial(dnsperf, on_peer, senders)
+        ours, theirs = medians(partial(filtered_rate, ask), lambda: ask()[0])
     yield [
-        "Blocked answers a second, under dnsperf",
+        f"Blocked answers a second, under `dnsperf -T {senders}`",
         *(f"{ours:,.0f}", f"dnsmasq: {theirs:,.0f}", f"{ours / theirs:.2f}×"),
         *at_least(ours / theirs, 2, "×"),
     ]
@@ -100,5 +105,9 @@ def answering() -> Lines:
 TABLE = Table(
     "1M names. dnsmasq is timed from its start to its first answer, and its memory is resident.",
     ["Measure", "bloomxdp", "Against", "Ratio", "Target", "Result"],
-    [Row("load-names-1m", loading), Row("dns-answers", answering)],
+    [
+        Row("load-names-1m", loading),
+        Row("dns-answers-1", partial(answering, senders=1)),
+        Row("dns-answers-2", partial(answering, senders=2)),
+    ],
 )
