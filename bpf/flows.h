@@ -6,22 +6,41 @@
 #pragma once
 
 #include "packet.h"
+#include "quic_keys.h"
 #include "stream.h"
 
 #define SERVER_MARKS 65536
 
-struct {
+/* A QUIC connection's state is HELLO_HEADER while its name is awaited. */
+struct connection {
+	struct short_bytes id; /* the one that its Initial keys come from */
+	__u8 state;
+	__u8 slot;
+};
+
+union flow {
+	struct stream stream;
+	struct connection connection;
+};
+
+_Static_assert(sizeof(union flow) == sizeof(struct stream), "a stream is saved as a flow");
+
+struct flows {
 	__uint(type, BPF_MAP_TYPE_LRU_HASH);
-	__uint(max_entries, 6144);
+	__uint(max_entries, 2560);
 	__uint(key_size, sizeof(struct flow_key));
-	__uint(value_size, sizeof(struct stream));
-} flows SEC(".maps");
+	__uint(value_size, sizeof(union flow));
+};
+
+/* Two tables, so that an incoming flood cannot push out what this machine sends. */
+struct flows flows_in SEC(".maps");
+struct flows flows_out SEC(".maps");
 
 struct {
 	__uint(type, BPF_MAP_TYPE_LRU_HASH);
 	__uint(max_entries, 384);
 	__uint(key_size, sizeof(struct flow_key));
-	__uint(value_size, sizeof(struct stream_text));
+	__uint(value_size, HELD_BYTES);
 } flow_texts SEC(".maps");
 
 /*
@@ -76,39 +95,57 @@ static __always_inline void count_unreadable(void)
 		totals->unreadable_names++;
 }
 
+static __always_inline void *flows_of(const struct flow_key *key)
+{
+	return key->egress ? &flows_out : &flows_in;
+}
+
+static __always_inline const union flow *flow_find(const struct flow_key *key)
+{
+	return key->egress ? bpf_map_lookup_elem(&flows_out, key) :
+			     bpf_map_lookup_elem(&flows_in, key);
+}
+
+static __always_inline void flow_save(const struct flow_key *key, const void *flow)
+{
+	bpf_map_update_elem(flows_of(key), key, flow, BPF_ANY);
+}
+
 static __always_inline void flow_forget(const struct flow_key *key)
 {
-	bpf_map_delete_elem(&flows, key);
+	bpf_map_delete_elem(flows_of(key), key);
 	bpf_map_delete_elem(&flow_texts, key);
 }
 
+#define TEXT_PART_BYTES 256
+
 struct text_copy {
-	const struct stream_text *from;
-	struct stream_text *to;
+	const __u8 *from;
+	__u8 *to;
 };
 
 static long copy_text_part(__u32 index, const struct text_copy *copy)
 {
-	__u64 at = (__u64)index * COPY_BYTES;
+	__u64 at = (__u64)index * TEXT_PART_BYTES;
+	const __u8 *from = copy->from;
+	__u8 *to = copy->to;
 
 	opaque(at);
-	if (at > sizeof(struct stream_text) - COPY_BYTES)
+	if (at > HELD_BYTES - TEXT_PART_BYTES)
 		return 1;
 #pragma unroll
-	for (int word = 0; word < COPY_BYTES / 8; word++)
-		((__u64 *)((__u8 *)copy->to + at))[word] =
-			load_u64((const __u8 *)copy->from + at + word * 8);
+	for (int word = 0; word < TEXT_PART_BYTES / 8; word++)
+		((__u64 *)(to + at))[word] = load_u64(from + at + word * 8);
 	return 0;
 }
 
-/* Fetches the first `bytes` of the flow's text; false if it has been forgotten. */
-static __always_inline bool flow_fetch_text(const struct flow_key *key, struct scratch *work,
-					    __u32 bytes)
+/* Fetches the first `bytes` of the flow's text or hello; false if it has been forgotten. */
+static __always_inline bool flow_fetch_text(const struct flow_key *key, void *to, __u32 bytes)
 {
-	struct text_copy copy = { bpf_map_lookup_elem(&flow_texts, key), &work->text };
+	struct text_copy copy = { bpf_map_lookup_elem(&flow_texts, key), to };
 
 	if (!copy.from)
 		return false;
-	bpf_loop(bytes / COPY_BYTES + 1, copy_text_part, &copy, 0);
+	bpf_loop(bytes / TEXT_PART_BYTES + 1, copy_text_part, &copy, 0);
 	return true;
 }

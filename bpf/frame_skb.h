@@ -15,3 +15,12 @@ static __always_inline __u64 frame_full_length(frame_t *ctx)
 {
 	return ctx->len;
 }
+
+/* For a size from 1 to `mask` + 1. Linux 6.1 learns no lower bound from a comparison with zero. */
+static __always_inline bool frame_copy_some(frame_t *ctx, __u32 offset, void *to, __u64 size,
+					    __u32 mask)
+{
+	size--;
+	opaque(size);
+	return frame_copy(ctx, offset, to, (size & mask) + 1);
+}

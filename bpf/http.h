@@ -232,10 +232,8 @@ static __always_inline enum step http_line_rest(struct scratch *work, __u32 room
 		newlines = load_u64(here + bytes) ^ EVERY_BYTE('\n');
 		newlines = (newlines - EVERY_BYTE(1)) & ~newlines & EVERY_BYTE(0x80);
 	}
-	/* Counts the bytes up to and including the first marked one. */
 	if (newlines)
-		bytes +=
-			((((newlines ^ (newlines - 1)) & EVERY_BYTE(1)) * EVERY_BYTE(1)) >> 56) - 8;
+		bytes += bytes_through_lowest_bit(newlines) - 8;
 	if (newlines && bytes <= room)
 		work->stream.state = HTTP_LINE_START;
 	stream_consume(work, min(bytes, room));

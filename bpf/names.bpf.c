@@ -2,6 +2,7 @@
 /* Judges requests, in both directions, by the name or URL that they ask for. */
 #include "frame_skb.h"
 
+#include "quic.h"
 #include "refuse.h"
 #include "tcp.h"
 
@@ -34,6 +35,8 @@ int bloomxdp_names(frame_t *skb)
 		return TC_ACT_UNSPEC;
 	if (packet.key.protocol == IPPROTO_TCP)
 		blocked = judge_tcp(skb, &packet);
+	else if (judge_quic(skb, &packet))
+		blocked = packet.is_quic = true;
 	else if (packet.key.destination_port == bpf_htons(DNS_PORT))
 		blocked = judge_dns_datagram(skb, &packet);
 	if (!blocked)

@@ -30,7 +30,7 @@ struct packet {
 	__u8 tcp_flags;
 	__u8 ipv6;
 	__u8 pppoe;
-	__u8 padding;
+	__u8 is_quic;
 };
 
 static __always_inline __be64 mapped_ipv4(__be32 address)

@@ -100,10 +100,7 @@ static __always_inline bool refill(frame_t *skb, struct scratch *work)
 
 	work->window_start = work->offset;
 	work->window_end = work->offset + bytes;
-	/* Linux 6.1 learns no lower bound from a comparison with zero. */
-	bytes--;
-	opaque(bytes);
-	return !bpf_skb_load_bytes(skb, work->offset, work->window, bytes % WINDOW_LOAD_BYTES + 1);
+	return frame_copy_some(skb, work->offset, work->window, bytes, WINDOW_LOAD_BYTES - 1);
 }
 
 struct reading {

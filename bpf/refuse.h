@@ -7,6 +7,7 @@
 
 #include "dns.h"
 #include "packet.h"
+#include "quic_close.h"
 
 #define ANSWER_HOP_LIMIT 64
 #define DNS_RECURSION_DESIRED 0x0100
@@ -174,22 +175,32 @@ static __always_inline void turn_round(struct flow_key *key)
 	key->destination_port = was.source_port;
 }
 
+/* The window has the answer, after room for its UDP header. */
+static __always_inline bool answer_datagram(frame_t *skb, struct scratch *work,
+					    struct packet *packet, __u32 bytes)
+{
+	turn_round(&packet->key);
+	*(struct udphdr *)work->window =
+		(struct udphdr){ packet->key.source_port, packet->key.destination_port,
+				 bpf_htons(bytes), 0 };
+	return rewrite(skb, packet, bytes, __builtin_offsetof(struct udphdr, check));
+}
+
 /* The question stays. So does a bare EDNS record, or resolvers would take EDNS to be broken. */
 static __always_inline bool make_name_error(frame_t *skb, struct scratch *work,
 					    struct packet *packet)
 {
 	struct udphdr *udp = (struct udphdr *)work->window;
 	struct dns_header *dns = (struct dns_header *)(udp + 1);
-	__u64 bytes = work->stream.position + sizeof(*udp) + 4, loaded = bytes - 1;
+	__u64 bytes = work->stream.position + sizeof(*udp) + 4;
 	struct dns_opt *opt;
 	bool has_opt;
 
 	if (packet->transport_offset + bytes > packet->end)
 		return false;
 	has_opt = packet->transport_offset + bytes + sizeof(*opt) <= packet->end;
-	loaded += has_opt ? sizeof(*opt) : 0;
-	opaque(loaded);
-	if (!frame_copy(skb, packet->transport_offset, udp, loaded % DNS_MAX_ANSWER_BYTES + 1))
+	if (!frame_copy_some(skb, packet->transport_offset, udp,
+			     bytes + (has_opt ? sizeof(*opt) : 0), DNS_MAX_ANSWER_BYTES - 1))
 		return false;
 	opt = (struct dns_opt *)&work->window[bytes % DNS_MAX_ANSWER_BYTES];
 	has_opt = has_opt && dns->counts[3] && !opt->root && !opt->type[0] &&
@@ -201,10 +212,21 @@ static __always_inline bool make_name_error(frame_t *skb, struct scratch *work,
 	dns->counts[0] = bpf_htons(1);
 	dns->counts[1] = dns->counts[2] = 0;
 	dns->counts[3] = has_opt ? bpf_htons(1) : 0;
-	turn_round(&packet->key);
-	*udp = (struct udphdr){ packet->key.source_port, packet->key.destination_port,
-				bpf_htons(bytes), 0 };
-	return rewrite(skb, packet, bytes, __builtin_offsetof(struct udphdr, check));
+	return answer_datagram(skb, work, packet, bytes);
+}
+
+static __always_inline bool make_quic_close(frame_t *skb, struct scratch *work,
+					    struct packet *packet)
+{
+	const struct quic *quic = only_value(&quic_scratch);
+
+	if (!quic || !quic->refusal_bytes ||
+	    packet->payload_offset + quic->refusal_bytes > packet->end)
+		return false;
+#pragma unroll
+	for (int at = 0; at < QUIC_MAX_CLOSE_BYTES; at += 8)
+		*(__u64 *)&work->window[sizeof(struct udphdr) + at] = load_u64(&quic->packet[at]);
+	return answer_datagram(skb, work, packet, sizeof(struct udphdr) + quic->refusal_bytes);
 }
 
 static __always_inline bool write_reset(frame_t *skb, struct scratch *work,
@@ -239,6 +261,14 @@ static __always_inline bool make_resets(frame_t *skb, struct scratch *work, stru
 	return write_reset(skb, work, packet, tcp.ack_seq, bpf_htonl(next));
 }
 
+static __always_inline bool make_refusal(frame_t *skb, struct scratch *work, struct packet *packet)
+{
+	if (packet->key.protocol == IPPROTO_TCP)
+		return make_resets(skb, work, packet);
+	return packet->is_quic ? make_quic_close(skb, work, packet) :
+				 make_name_error(skb, work, packet);
+}
+
 /* Gives the verdict for a blocked packet: it goes back as an answer, or it is dropped. */
 __noinline int refuse(frame_t *skb, struct packet *packet)
 {
@@ -247,10 +277,7 @@ __noinline int refuse(frame_t *skb, struct packet *packet)
 
 	if (!work || !totals || !packet || !may_answer(skb, packet))
 		return TC_ACT_SHOT;
-	if (packet->key.protocol == IPPROTO_TCP ? !make_resets(skb, work, packet) :
-						  !make_name_error(skb, work, packet))
-		return TC_ACT_SHOT;
-	if (!swap_link_addresses(skb))
+	if (!make_refusal(skb, work, packet) || !swap_link_addresses(skb))
 		return TC_ACT_SHOT;
 	totals->refusals_sent++;
 	return (int)bpf_redirect(skb->ifindex, packet->key.egress ? BPF_F_INGRESS : 0);

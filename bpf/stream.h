@@ -16,6 +16,7 @@
 #define TARGET_MAX_BYTES 2560
 #define TARGET_MASK 4095
 #define COPY_BYTES 64
+#define HELD_BYTES 4864
 
 enum stream_state {
 	AT_START, /* of a TLS record or an HTTP request */
@@ -44,8 +45,9 @@ enum stream_state {
 	HTTP_LINE_REST,
 	HTTP_CHUNK_SIZE,
 	HTTP_CHUNK_EXTENSION,
-	/* Not a reader's: the flow has been blocked, or stands for the fragments of one packet. */
+	/* Not a reader's: the name is known, or the flow stands for a packet's fragments. */
 	FLOW_BLOCKED,
+	FLOW_JUDGED,
 	FLOW_FRAGMENTS,
 };
 
@@ -91,7 +93,16 @@ struct stream {
 struct stream_text {
 	__u8 name[NAME_MASK + 1 + COPY_BYTES];
 	__u8 target[TARGET_MASK + 1]; /* as written, after the first slash */
+	__u8 padding[HELD_BYTES - (NAME_MASK + 1 + COPY_BYTES) - (TARGET_MASK + 1)];
 };
+
+/* A hello that QUIC delivers in pieces, with a bit for each byte that has come. */
+struct hello {
+	__u8 bytes[WINDOW_MASK + 1 + 4 * COPY_BYTES];
+	__u64 present[(WINDOW_MASK + 1) / 64];
+};
+
+_Static_assert(sizeof(struct hello) == HELD_BYTES, "one table holds either");
 
 struct scratch {
 	struct stream stream;
@@ -105,7 +116,10 @@ struct scratch {
 	struct name_search search;
 	__u32 padding;
 	struct stream_text text;
-	__u8 window[WINDOW_MASK + 1 + COPY_BYTES];
+	union {
+		__u8 window[WINDOW_MASK + 1 + COPY_BYTES];
+		struct hello hello;
+	};
 	struct name_event event;
 };
 
@@ -119,6 +133,12 @@ struct {
 static __always_inline __u64 min(__u64 one, __u64 other)
 {
 	return one < other ? one : other;
+}
+
+/* From 1 to 8. The word is not zero. */
+static __always_inline __u64 bytes_through_lowest_bit(__u64 word)
+{
+	return (((word ^ (word - 1)) & EVERY_BYTE(1)) * EVERY_BYTE(1)) >> 56;
 }
 
 static __always_inline const __u8 *window_here(const struct scratch *work)

@@ -53,7 +53,7 @@ static __always_inline void remember(const struct flow_key *key, struct scratch 
 	work->stream.next_sequence = packet->sequence + (packet->end - packet->payload_offset);
 	if (stream_has_text(&work->stream))
 		bpf_map_update_elem(&flow_texts, key, &work->text, BPF_ANY);
-	bpf_map_update_elem(&flows, key, &work->stream, BPF_ANY);
+	flow_save(key, &work->stream);
 }
 
 /* Saves or forgets the flow, now that it has read the segment. Gives whether to drop that. */
@@ -62,7 +62,7 @@ static __always_inline bool settle(const struct flow_key *key, struct scratch *w
 {
 	if (step == STEP_UNREADABLE)
 		count_unreadable();
-	/* The pieces of a message, when they are sent again, might not be recognised by itself. */
+	/* The pieces of a message, when they are sent again, might not be recognised. */
 	if (step == STEP_BLOCKED)
 		work->stream.state = FLOW_BLOCKED;
 	if (step == STEP_BLOCKED ||
@@ -79,7 +79,8 @@ static __always_inline enum step read_continuation(frame_t *skb, struct scratch 
 						   const struct packet *packet, __u32 behind)
 {
 	if (stream_has_text(&work->stream) &&
-	    !flow_fetch_text(key, work, sizeof(work->text.name) + work->stream.target_length))
+	    !flow_fetch_text(key, &work->text,
+			     sizeof(work->text.name) + work->stream.target_length))
 		return STEP_UNREADABLE;
 	return read_payload(skb, work, packet->payload_offset + behind, packet->end);
 }
@@ -112,7 +113,7 @@ __noinline int judge_segment(frame_t *skb, const struct packet *packet)
 	if (!work || !packet)
 		return false;
 	key = packet->key;
-	known = bpf_map_lookup_elem(&flows, &key);
+	known = (const struct stream *)flow_find(&key);
 	ahead = known ? packet->sequence - known->next_sequence : 0;
 	if (!known || ahead > SEQUENCE_REACH || ahead < -SEQUENCE_REACH)
 		return settle(&key, work, packet, read_afresh(skb, work, packet), known);
@@ -154,10 +155,10 @@ __noinline int follow_fragments(struct packet *packet)
 		first.value = (__u32)packet->key.source_port << 16 | packet->key.destination_port;
 		first.next_sequence =
 			packet->sequence - (packet->payload_offset - packet->transport_offset);
-		bpf_map_update_elem(&flows, &key, &first, BPF_ANY);
+		flow_save(&key, &first);
 		return true;
 	}
-	known = bpf_map_lookup_elem(&flows, &key);
+	known = (const struct stream *)flow_find(&key);
 	if (!known)
 		return false;
 	packet->key.source_port = known->value >> 16;
@@ -175,7 +176,7 @@ static __always_inline void note_handshake(struct packet *packet, __u32 *mark, _
 	}
 	if (*mark == mark_of(hash))
 		*mark = 0;
-	if (bpf_map_lookup_elem(&flows, &packet->key))
+	if (flow_find(&packet->key))
 		flow_forget(&packet->key);
 	packet->sequence++; /* TCP Fast Open's data follows the SYN */
 }

@@ -32,6 +32,8 @@ struct counters {
 	__u64 unreadable_names;
 	__u64 name_bloom_false_positives;
 	__u64 refusals_sent;
+	__u64 quic_over_budget;
+	__u64 quic_unknown_versions;
 };
 
 #define LIST_SLOTS 256

@@ -23,7 +23,7 @@ static const struct field {
 	FIELD(dns_blocked),	   FIELD(tls_names),	    FIELD(tls_blocked),
 	FIELD(quic_names),	   FIELD(quic_blocked),	    FIELD(http_names),
 	FIELD(http_blocked),	   FIELD(unreadable_names), FIELD(name_bloom_false_positives),
-	FIELD(refusals_sent),
+	FIELD(refusals_sent),	   FIELD(quic_over_budget), FIELD(quic_unknown_versions),
 };
 
 _Static_assert(ARRAY_SIZE(fields) * sizeof(uint64_t) == sizeof(struct counters),

@@ -17,7 +17,9 @@ const char *pin_name(enum pin pin)
 		[PIN_TC_DISPATCH] = "tc_dispatch",
 		[PIN_COUNTERS] = "counters",
 		[PIN_LIST_HITS] = "list_hits",
-		[PIN_FLOWS] = "flows",
+		[PIN_FLOWS_IN] = "flows_in",
+		[PIN_FLOWS_OUT] = "flows_out",
+		[PIN_QUIC_SCRATCH] = "quic_scratch",
 		[PIN_FLOW_TEXTS] = "flow_texts",
 		[PIN_SERVERS] = "servers",
 		[PIN_SCRATCH] = "scratch",
@@ -116,7 +118,7 @@ static bool has_program(int dispatch_fd)
 
 bool filter_is_whole(const struct filter *filter)
 {
-	for (enum pin pin = 0; pin < PIN_FLOWS; pin++)
+	for (enum pin pin = 0; pin < PIN_FLOWS_IN; pin++)
 		if (filter->fds[pin] < 0)
 			return false;
 	return has_program(filter->fds[PIN_DISPATCH]) &&

@@ -17,10 +17,12 @@ enum pin {
 	PIN_COUNTERS,
 	PIN_LIST_HITS,
 	/* Only one that reads names has these. */
-	PIN_FLOWS,
+	PIN_FLOWS_IN,
+	PIN_FLOWS_OUT,
 	PIN_FLOW_TEXTS,
 	PIN_SERVERS,
 	PIN_SCRATCH,
+	PIN_QUIC_SCRATCH,
 	PIN_EVENTS,
 	/* Links. */
 	PIN_TC_INGRESS,

@@ -180,7 +180,7 @@ static int release_unused(struct filter *filter)
 	error = error						 ?:
 			set_slot(filter, PIN_DISPATCH, idle, -1) ?:
 			set_slot(filter, PIN_TC_DISPATCH, idle, -1);
-	for (enum pin pin = PIN_FLOWS; pin < PIN_TC_INGRESS && !filter->control.hooks; pin++)
+	for (enum pin pin = PIN_FLOWS_IN; pin < PIN_TC_INGRESS && !filter->control.hooks; pin++)
 		error = error ?: filter_unpin(filter, pin);
 	return error;
 }
