@@ -40,3 +40,13 @@ static __always_inline const void *cursor_take(struct cursor *cur, void *spare, 
 		return start;
 	return frame_copy(cur->ctx, offset, spare, size) ? spare : NULL;
 }
+
+/* The same at any offset, of which the verifier need know nothing. */
+static __always_inline const void *frame_peek(frame_t *ctx, __u32 offset, void *spare, __u32 size)
+{
+	struct cursor cur = { ctx, offset & 0x7fff, false };
+
+	if (unlikely(offset != cur.offset))
+		return frame_copy(ctx, offset, spare, size) ? spare : NULL;
+	return cursor_take(&cur, spare, size);
+}

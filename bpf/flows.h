@@ -9,7 +9,7 @@
 #include "quic_keys.h"
 #include "stream.h"
 
-#define SERVER_MARKS 65536
+#define SERVER_MARKS 32768
 
 /* A QUIC connection's state is HELLO_HEADER while its name is awaited. */
 struct connection {
@@ -38,7 +38,7 @@ struct flows flows_out SEC(".maps");
 
 struct {
 	__uint(type, BPF_MAP_TYPE_LRU_HASH);
-	__uint(max_entries, 384);
+	__uint(max_entries, 320);
 	__uint(key_size, sizeof(struct flow_key));
 	__uint(value_size, HELD_BYTES);
 } flow_texts SEC(".maps");
@@ -74,7 +74,7 @@ static __always_inline __u32 *server_mark(__u64 hash)
 {
 	struct server_marks *table = only_value(&servers);
 
-	return table ? &table->marks[hash >> 48] : NULL;
+	return table ? &table->marks[hash >> 49] : NULL;
 }
 
 static __always_inline __u32 mark_of(__u64 hash)

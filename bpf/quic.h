@@ -185,15 +185,9 @@ static __always_inline bool is_first_flight(__u64 word)
 /* Whether the datagram at `offset` starts with a long header of a version that can be read. */
 static __always_inline bool starts_long(frame_t *skb, const struct packet *packet, __u32 offset)
 {
-	struct cursor cur = { skb, offset & 0x7fff, false };
-	const __u8 *start;
 	__u64 spare, word;
+	const void *start = frame_peek(skb, offset, &spare, sizeof(spare));
 
-	if (unlikely(offset != cur.offset))
-		start = frame_copy(skb, offset, &spare, sizeof(spare)) ? (const __u8 *)&spare :
-									 NULL;
-	else
-		start = cursor_take(&cur, &spare, sizeof(spare));
 	if (!start)
 		return false;
 	word = bpf_be64_to_cpu(load_u64(start));

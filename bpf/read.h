@@ -27,6 +27,18 @@ static __always_inline enum step sniff(struct scratch *work)
 	return STEP_ON;
 }
 
+/* Rules out most of the middle of a stream before any reader is set up. */
+static __always_inline bool may_start_message(const __u8 *bytes)
+{
+	__u32 first = bytes[0], second = bytes[1];
+
+	if (is_letter(first))
+		return is_letter(second) || second == ' ' || second == '-' || second == '_';
+	return ((first == TLS_HANDSHAKE || first == TLS_CIPHER_CHANGE_RECORD >> 40) &&
+		second == TLS_MAJOR_VERSION) ||
+	       first == '\r' || first == '\n';
+}
+
 /* Whether the field is complete. It copies more than it needs; both buffers have the slack. */
 static __always_inline bool copy_to_name(struct scratch *work, __u32 room)
 {

@@ -181,6 +181,18 @@ static __always_inline void note_handshake(struct packet *packet, __u32 *mark, _
 	packet->sequence++; /* TCP Fast Open's data follows the SYN */
 }
 
+static __always_inline bool may_start(frame_t *skb, const struct packet *packet)
+{
+	const __u8 *start;
+	__u16 spare;
+
+	if (packet->end - packet->payload_offset < sizeof(spare) ||
+	    packet->key.destination_port == bpf_htons(DNS_PORT))
+		return true;
+	start = frame_peek(skb, packet->payload_offset, &spare, sizeof(spare));
+	return start && may_start_message(start);
+}
+
 /* Whether to drop the packet. */
 static __always_inline bool judge_tcp(frame_t *skb, struct packet *packet)
 {
@@ -199,5 +211,5 @@ static __always_inline bool judge_tcp(frame_t *skb, struct packet *packet)
 	if (unlikely(packet->tcp_flags & TCP_SYN))
 		note_handshake(packet, mark, hash);
 	return *mark != mark_of(hash) && packet->payload_offset < packet->end &&
-	       judge_segment(skb, packet);
+	       (may_start(skb, packet) || flow_find(&packet->key)) && judge_segment(skb, packet);
 }

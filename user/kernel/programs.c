@@ -12,7 +12,7 @@
 #include "stub.skel.h"
 
 /* An LRU map lends its free entries to each CPU in batches of 128. */
-#define LRU_ENTRIES_A_CPU 192
+#define LRU_ENTRIES_A_CPU 160
 
 static int __printf(2, 0)
 	print_libbpf(enum libbpf_print_level level, const char *format, va_list args)
