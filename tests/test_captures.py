@@ -9,12 +9,14 @@ from pathlib import Path
 import pytest
 from support.flows import Flow
 from support.messages import DNS_PORT
+from support.process import run
 from support.scanning import Scanner, scan
 from support.tshark import dissect
 
 DATA = Path(__file__).parent.parent / os.environ.get("BLOOMXDP_DATA", "../shared/data")
 CAPTURES = sorted((DATA / "pcaps").resolve().glob("*.pcap*"))
 LISTABLE = re.compile(r"[\w-]+(\.[\w-]+)+")
+QUIC_HELLOS = "quic.version in {1, 0x6b3343cf} && tls.handshake.type == 1 && !icmp && !icmpv6"
 
 pytestmark = [
     pytest.mark.skipif(not CAPTURES, reason="needs pcaps/ under BLOOMXDP_DATA"),
@@ -86,3 +88,15 @@ def test_each_request_cut_at_every_offset(requests, names, write_list, tmp_path,
             if reported(rows) != expected[stream]:
                 wrong.setdefault(stream, []).append(at)
     assert not wrong, "\n".join(f"{data[:60]} cut at {at[:5]}" for data, at in wrong.items())
+
+
+@pytest.mark.parametrize("pattern", ["*", pytest.param("*quic*", marks=pytest.mark.guest)])
+def test_scan_finds_the_quic_names_that_tshark_finds(write_list, tmp_path, pattern):
+    captures, merged = [path for path in CAPTURES if path.match(pattern)], tmp_path / "merged"
+    run("mergecap", "-a", "-w", merged, *captures)
+    fields = ("-Tfields", "-etls.handshake.extensions_server_name")
+    expected = set(run("tshark", "-nr", merged, "-Y", QUIC_HELLOS, *fields).stdout.split())
+    assert expected
+    path = write_list("list", *expected)
+    rows = [row for capture in captures for row in scan(capture, path)]
+    assert {row.subject for row in rows if row.kind == "quic"} == expected
