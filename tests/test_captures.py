@@ -90,13 +90,13 @@ def test_each_request_cut_at_every_offset(requests, names, write_list, tmp_path,
     assert not wrong, "\n".join(f"{data[:60]} cut at {at[:5]}" for data, at in wrong.items())
 
 
-@pytest.mark.parametrize("pattern", ["*", pytest.param("*quic*", marks=pytest.mark.guest)])
-def test_scan_finds_the_quic_names_that_tshark_finds(write_list, tmp_path, pattern):
-    captures, merged = [path for path in CAPTURES if path.match(pattern)], tmp_path / "merged"
-    run("mergecap", "-a", "-w", merged, *captures)
+@pytest.mark.guest
+def test_scan_finds_the_quic_names_that_tshark_finds(write_list, tmp_path):
+    merged = tmp_path / "merged"
+    run("mergecap", "-a", "-w", merged, *CAPTURES)
     fields = ("-Tfields", "-etls.handshake.extensions_server_name")
     expected = set(run("tshark", "-nr", merged, "-Y", QUIC_HELLOS, *fields).stdout.split())
     assert expected
     path = write_list("list", *expected)
-    rows = [row for capture in captures for row in scan(capture, path)]
+    rows = [row for capture in CAPTURES for row in scan(capture, path)]
     assert {row.subject for row in rows if row.kind == "quic"} == expected
