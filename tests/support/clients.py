@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT OR GPL-2.0-only
-"""dig, curl and Chromium, each sent to a route's server whatever name it is given."""
+"""dig, curl, ngtcp2 and Chromium, each sent to a route's server whatever name it is given."""
 
 import os
 import re
@@ -11,7 +11,7 @@ from .servers import PORTS
 
 # Shorter than the limit on commands, so that a client reports its own time-out.
 PATIENCE_S = TIMEOUT_S // 3
-RESET = "reset"
+RESET, REFUSED = "reset", "refused"
 
 CHROMIUM_OPTIONS = (
     "--headless",
@@ -31,7 +31,7 @@ def url(scheme: str, subject: str) -> str:
 
 
 class Client:
-    """Its methods give what was served, RESET, or else the program's complaint."""
+    """Its methods give what was served, RESET, REFUSED, or else the program's complaint."""
 
     def __init__(self, route: Route, version: int) -> None:
         self.namespace = route.client
@@ -55,6 +55,19 @@ class Client:
         options += [] if resolve else ["--connect-to", f"::{self.bracketed}:"]
         result = self.run("curl", *options, *arguments)
         return result.stdout + (RESET if "reset by peer" in result.stderr else result.stderr)
+
+    def ngtcp2_command(self, name: str, *options: str) -> list[str]:
+        """The name must be in /etc/hosts: given an address, gtlsclient ignores --sni."""
+        limits = (f"--timeout={PATIENCE_S}s", f"--handshake-timeout={PATIENCE_S}s")
+        options += (*limits, "--exit-on-all-streams-close", "--no-quic-dump")
+        return ["gtlsclient", *options, name, str(PORTS["https"]), url("https", name)]
+
+    def ngtcp2(self, name: str, *options: str) -> str:
+        log = self.run(*self.ngtcp2_command(name, *options)).stderr
+        if served := re.search(r"\|(served /)", log):
+            return served[1]
+        is_refused = re.search(r"frm rx \d+ Initial CONNECTION_CLOSE.*CONNECTION_REFUSED", log)
+        return REFUSED if is_refused and "ERR_DRAINING" in log else log
 
     def chromium(self, page: str, options: tuple[str, ...] = ("--disable-quic",)) -> str:
         rules = f"--host-resolver-rules=MAP *.example {self.bracketed}, MAP * ~NOTFOUND"

@@ -10,10 +10,10 @@ from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from socketserver import ThreadingTCPServer
-from typing import Any
+from typing import Any, NamedTuple
 
 from .network import Namespace
-from .process import background, wait_until
+from .process import background, run, wait_until
 from .routes import Route
 from .web import make_certificate
 
@@ -117,4 +117,36 @@ def hosting(namespace: Namespace, folder: Path) -> Iterator[Site]:
     tls.load_cert_chain(certificate, certificate.with_suffix(".key"))
     tls.sni_callback = lambda _socket, name, _context: site.hellos.append(name)
     with listening(namespace, site, PORTS["http"]), listening(namespace, site, PORTS["https"], tls):
+        yield site
+
+
+class QuicSite(NamedTuple):
+    """Its one page says "served /"."""
+
+    certificate: Path
+    log: Path
+
+    def handshakes(self) -> int:
+        return self.log.read_text(errors="replace").count("QUIC handshake has completed")
+
+
+@contextmanager
+def hosting_quic(route: Route, version: int, folder: Path, retry: bool) -> Iterator[QuicSite]:
+    """ngtcp2's HTTP/3 server, on the HTTPS port."""
+    site = QuicSite(make_certificate(folder / "quic.pem"), folder / "quic.log")
+    (folder / "index.html").write_text("served /\n")
+    (folder / "types").write_text("text/html html\n")
+    port, enter = str(PORTS["https"]), route.server.enter
+    options = [f"--htdocs={folder}", f"--mime-types-file={folder}/types", "--no-quic-dump"]
+    options += ["--validate-addr"] * retry + [route.addresses[version], port]
+    files = (site.certificate.with_suffix(".key"), site.certificate)
+    with (
+        site.log.open("wb") as log,
+        background(*enter, "gtlsserver", *options, *files, stdout=log, stderr=log) as process,
+    ):
+        wait_until(
+            lambda: run(*enter, "ss", "-Hlun", f"sport = {port}").stdout or process.poll(),
+            "gtlsserver listens",
+        )
+        assert process.poll() is None, site.log.read_text()
         yield site
