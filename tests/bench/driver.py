@@ -4,7 +4,6 @@
 import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
 
 from sandbox import TOOLS, run
 
@@ -54,13 +53,13 @@ def drive_tc(
     frames: list[bytes],
     pins: list[Path],
     clear: Path | None = None,
-    each: Literal["packet", "round"] = "packet",
+    words: int = 0,
 ) -> list[Result]:
     """The frames go in order, again and again. See tc_driver.c for the pinned map `clear`."""
     path, size = Path("frames"), (max(map(len, frames)) + 7) // 8 * 8
     with path.open("wb") as file:
         file.writelines(frame.ljust(size, b"\0") for frame in frames)
-    output = run(TOOLS / "tc_driver", mode, str(size), path, clear or "-", each, *pins)
+    output = run(TOOLS / "tc_driver", mode, str(size), path, clear or "-", str(words), *pins)
     path.unlink()
     return parse_results(output, pins)
 

@@ -62,9 +62,9 @@ def dns_query(name: str) -> bytes:
     return struct.pack("!3H6x", 1, 0x0100, 1) + wire_name(name) + struct.pack("!xHH", 1, 1)
 
 
-def client_hello(name: str, random: Random) -> bytes:
+def client_hello(name: str, random: Random, sizes: dict[int, int] = EXTENSIONS) -> bytes:
     """The name comes last, which is the most work. QUIC carries this as it is."""
-    bodies = {kind: random.randbytes(size) for kind, size in EXTENSIONS.items()}
+    bodies = {kind: random.randbytes(size) for kind, size in sizes.items()}
     bodies[0] = vector(2, b"\0" + vector(2, name.encode()))
     extensions = b"".join(struct.pack("!H", kind) + vector(2, bodies[kind]) for kind in bodies)
     session, ciphers = vector(1, random.randbytes(32)), vector(2, b"\x13\x01" * 16)

@@ -8,6 +8,7 @@ import sys
 import approximate
 import bulk
 import formats
+import initials
 import layouts
 import loading
 import name_packets
@@ -26,6 +27,8 @@ TABLES = [
     approximate.TABLE,
     name_packets.DNS_TABLE,
     name_packets.OTHER_TABLE,
+    initials.TABLE,
+    initials.FLOOD_TABLE,
     packets.TABLE,
     layouts.TABLE,
 ]

@@ -16,7 +16,7 @@ from driver import Result, drive_tc
 from loading import MILLION
 from names import name_list, random_names, unlisted_names
 from sandbox import TOOLS, pin_folder, run
-from table import Lines, Row, Table, at_least
+from table import Lines, Row, Table, at_least, at_most
 
 MESSAGES = 50_000
 
@@ -71,6 +71,7 @@ class Traffic:
     # The frames of one message, from a flow's number, an unlisted name and a source of bytes.
     make: Callable[[int, str, Random], list[bytes]]
     counter: str | None = None  # which counts each message's name
+    target_ns: float | None = None
 
     def measure(self) -> Lines:
         random, names = Random(SEED), unlisted_names(MESSAGES)
@@ -83,7 +84,8 @@ class Traffic:
                 check_names_read(self.counter, 0, ours.sent // packets)
         size = sum(len(frame) for parts in messages for frame in parts) / MESSAGES
         whole = ours.times(packets)
-        yield [self.description, f"{size:.0f}", f"{whole.empty_ns:.1f}", whole.cell()]
+        cells = self.description, f"{size:.0f}", f"{whole.empty_ns:.1f}", whole.cell()
+        yield [*cells, *at_most(whole.net_ns, self.target_ns, " ns")]
 
 
 def hello(name: str, random: Random) -> bytes:
@@ -113,6 +115,7 @@ TRAFFIC = {
     "udp-other": Traffic(
         "1,300 random bytes to port 443",
         lambda flow, _, random: [frames.udp(flow, 443, random.randbytes(1300))],
+        target_ns=10,
     ),
 }
 
@@ -123,7 +126,7 @@ DNS_TABLE = Table(
 )
 
 OTHER_TABLE = Table(
-    "Nanoseconds for other clean traffic at TC with 1M names loaded, net (gross). No targets.",
-    ["Traffic", "Frame bytes", "Empty", "bloomxdp"],
+    "Nanoseconds for other clean traffic at TC with 1M names loaded, net (gross).",
+    ["Traffic", "Frame bytes", "Empty", "bloomxdp", "Target", "Result"],
     [Row(name, traffic.measure) for name, traffic in TRAFFIC.items()],
 )

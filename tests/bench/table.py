@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 Lines = Iterator[list[str]]
+NO_TARGET = ["none", ""]
 
 
 class Skipped(Exception):
@@ -44,10 +45,12 @@ def print_line(cells: Iterable[str]) -> None:
 def at_least(value: float, target: float | None, unit: str) -> list[str]:
     """The target and result cells."""
     if target is None:
-        return ["none", ""]
+        return NO_TARGET
     return [f"≥ {target:g}{unit}", "met" if value >= target else "**missed**"]
 
 
-def at_most(value: float, target: float, unit: str) -> list[str]:
+def at_most(value: float, target: float | None, unit: str) -> list[str]:
     """The target and result cells."""
+    if target is None:
+        return NO_TARGET
     return [f"≤ {target:g}{unit}", "met" if value <= target else "**missed**"]

@@ -9,10 +9,9 @@ struct {
 	__uint(max_entries, 1);
 	__uint(key_size, sizeof(__u32));
 	__uint(value_size, 1);
-} frames SEC(".maps"), zeros SEC(".maps"), cleared SEC(".maps");
+} frames SEC(".maps"), cleared SEC(".maps");
 
-const volatile __u32 frame_bytes, frame_count;
-const volatile bool clear_each_packet, clear_each_round;
+const volatile __u32 frame_bytes, frame_count, cleared_words;
 
 __u32 next_frame;
 
@@ -27,14 +26,17 @@ static __always_inline bool write_next_frame(struct __sk_buff *skb)
 
 static __always_inline bool clear_if_due(void)
 {
-	const void *blank;
 	__u32 first = 0;
+	__u64 *value;
 
-	if (!clear_each_packet &&
-	    !(clear_each_round && this_round.packets_left == this_round.timed_packets))
+	if (!cleared_words)
 		return true;
-	blank = bpf_map_lookup_elem(&zeros, &first);
-	return blank && !bpf_map_update_elem(&cleared, &first, blank, BPF_ANY);
+	value = bpf_map_lookup_elem(&cleared, &first);
+	if (!value)
+		return false;
+	for (__u32 at = 0; at < cleared_words; at++)
+		((volatile __u64 *)value)[at] = 0;
+	return true;
 }
 
 SEC("tc")

@@ -3,8 +3,8 @@
  * Sends prepared frames to pinned TC programs; race.h has the modes and the output. FRAMES holds
  * Ethernet frames, each padded to FRAME-BYTES, a multiple of 8.
  *
- * MAP is "-", or a pinned array, per-CPU or not, whose first value is zeroed before each packet or
- * before each round's timed packets. That lifts a rate limit, which would hide the cost behind it.
+ * MAP is "-", or a pinned array, per-CPU or not, whose first WORDS 64-bit words are zeroed before
+ * each packet. That lifts a rate limit, which would hide the cost behind it.
  */
 #include <bpf/bpf.h>
 #include <err.h>
@@ -17,16 +17,13 @@
 #include "tc_driver.skel.h"
 #include "tool.h"
 
-static void share_cleared_map(struct tc_driver_bpf *driver, const char *pin, const char *when)
+static void share_cleared_map(struct tc_driver_bpf *driver, const char *pin, const char *words)
 {
 	int fd = must(bpf_obj_get(pin), "open the map to clear");
 
 	must(bpf_map__reuse_fd(driver->maps.cleared, fd), "share the map to clear");
 	close(fd);
-	must(bpf_map__set_value_size(driver->maps.zeros, bpf_map__value_size(driver->maps.cleared)),
-	     "size a value");
-	driver->rodata->clear_each_packet = !strcmp(when, "packet");
-	driver->rodata->clear_each_round = !strcmp(when, "round");
+	driver->rodata->cleared_words = strtoul(words, NULL, 10);
 }
 
 static void load_with_frames(struct tc_driver_bpf *driver, const void *frames, size_t frame_bytes,
@@ -53,7 +50,7 @@ int main(int argc, char **argv)
 	const void *frames;
 
 	if (!frame_bytes || frame_bytes % 8)
-		errx(2, "usage: tc_driver time|count FRAME-BYTES FRAMES MAP packet|round PIN...");
+		errx(2, "usage: tc_driver time|count FRAME-BYTES FRAMES MAP WORDS PIN...");
 	if (!driver)
 		err(1, "cannot open the driver");
 	if (strcmp(argv[4], "-") != 0)
