@@ -14,6 +14,7 @@
 /* A QUIC connection's state is HELLO_HEADER while its name is awaited. */
 struct connection {
 	struct short_bytes id; /* the one that its Initial keys come from */
+	__u32 next_number;     /* after the highest packet number so far */
 	__u8 state;
 	__u8 slot;
 };
@@ -44,9 +45,14 @@ struct {
 } flow_texts SEC(".maps");
 
 /*
- * Marks the server's direction of a connection, so that a download is never taken for a request.
- * It needs no lock, and a SYN flood can only overwrite marks.
+ * Marks the directions that carry no requests, so that a transfer costs little and is never taken
+ * for one: a server's, and a client's that began with many segments of something else. A mark is
+ * the flow's fingerprint and a count of those segments. It needs no lock, and a SYN flood can only
+ * overwrite marks.
  */
+#define MARK_COUNT_MASK 63
+#define MARK_OPAQUE 32
+
 struct server_marks {
 	__u32 marks[SERVER_MARKS];
 };
@@ -79,7 +85,7 @@ static __always_inline __u32 *server_mark(__u64 hash)
 
 static __always_inline __u32 mark_of(__u64 hash)
 {
-	return (__u32)(hash >> 16) | 1;
+	return ((__u32)(hash >> 16) | 1U << 31) & ~MARK_COUNT_MASK;
 }
 
 static __always_inline bool stream_has_text(const struct stream *stream)

@@ -16,7 +16,7 @@ struct flow_key {
 	__be16 destination_port;
 	__u8 protocol;
 	__u8 egress;
-	__u16 padding;
+	__u16 connection; /* tells QUIC connections apart; else 0 */
 };
 
 struct packet {

@@ -76,6 +76,7 @@ __noinline int judge_initial(frame_t *skb)
 	if (!was_pending || !quic_open(skb)) {
 		connection->id = quic->destination_id;
 		connection->state = AT_START;
+		connection->next_number = 0;
 		forget_hello(&work->hello);
 		if (!quic_open(skb))
 			return false; /* a server's, or a later one of a connection that has been
@@ -108,7 +109,13 @@ __noinline int meter_initial(frame_t *skb, const struct packet *packet)
 
 	if (!quic || !totals || !packet)
 		return false;
+	/* Connections that share a socket differ in their source IDs, which never change. */
 	quic->key = packet->key;
+	quic->key.connection =
+		((quic->source_id.words[0] * HASH_GOLDEN ^ quic->source_id.words[1]) * HASH_GOLDEN ^
+		 quic->source_id.words[2]) *
+			HASH_GOLDEN >>
+		48;
 	known = flow_find(&quic->key);
 	quic->flow = known ? *known : (union flow){};
 	if (quic->flow.connection.state == FLOW_JUDGED &&

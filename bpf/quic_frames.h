@@ -11,7 +11,7 @@
 
 #define QUIC_RESERVED_BITS 0x0c
 #define QUIC_MAX_CRYPTO_OFFSET 0x20000
-#define QUIC_MAX_ACK_RANGES 256
+#define QUIC_MAX_ACK_RANGES 2048
 #define QUIC_BLOCKS_A_TURN 6
 #define QUIC_MAX_TURNS 8192
 
@@ -127,6 +127,15 @@ static long frames_turn(__u32 index __attribute__((unused)), void *unused __attr
 	return 0;
 }
 
+/* Only a packet number's low bytes are sent. It is the nearest to the next that has them. */
+static __always_inline __u32 whole_number(__u32 low, __u32 bytes, __u32 next)
+{
+	__u32 spare_bits = (32 - 8 * bytes) % 32;
+	__s64 nearest = (__s64)next + ((__s32)((low - next) << spare_bits) >> spare_bits);
+
+	return nearest < 0 ? low : nearest;
+}
+
 /* Whether the packet is a client's, under the keys of the flow's connection ID. */
 __noinline int quic_open(frame_t *skb)
 {
@@ -141,14 +150,16 @@ __noinline int quic_open(frame_t *skb)
 	if ((quic->first_byte ^ mask) & QUIC_RESERVED_BITS)
 		return false;
 	quic->at = quic->decrypted_end = ((quic->first_byte ^ mask) & 3) + 1;
-	/* A client's first packet numbers are small, so the bytes sent are the whole number. */
 	number = bpf_ntohl((__u32)(load_u64(quic->packet) ^ mask >> 8)) >> (32 - 8 * quic->at) % 32;
+	number = whole_number(number, quic->at, quic->flow.connection.next_number);
 	quic->keys.payload.in.words[2] ^= bpf_htonl(number);
 	quic->frames_end = quic->end - quic->start - QUIC_TAG_BYTES;
 	quic->counter = QUIC_FIRST_COUNTER;
 	quic->numbers_left = quic->crypto_left = quic->is_valid = 0;
 	if (quic->at < quic->frames_end)
 		bpf_loop(QUIC_MAX_TURNS, frames_turn, NULL, 0);
+	if (quic->is_valid && number >= quic->flow.connection.next_number)
+		quic->flow.connection.next_number = number + 1;
 	return quic->is_valid;
 }
 

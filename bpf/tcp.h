@@ -170,12 +170,9 @@ __noinline int follow_fragments(struct packet *packet)
 /* A handshake says which side is the server, and ends whatever used these ports before. */
 static __always_inline void note_handshake(struct packet *packet, __u32 *mark, __u64 hash)
 {
-	if (packet->tcp_flags & TCP_ACK) {
-		*mark = mark_of(hash);
+	*mark = mark_of(hash) | (packet->tcp_flags & TCP_ACK ? MARK_OPAQUE : 0);
+	if (packet->tcp_flags & TCP_ACK)
 		return;
-	}
-	if (*mark == mark_of(hash))
-		*mark = 0;
 	if (flow_find(&packet->key))
 		flow_forget(&packet->key);
 	packet->sequence++; /* TCP Fast Open's data follows the SYN */
@@ -191,6 +188,18 @@ static __always_inline bool may_start(frame_t *skb, const struct packet *packet)
 		return true;
 	start = frame_peek(skb, packet->payload_offset, &spare, sizeof(spare));
 	return start && may_start_message(start);
+}
+
+/* An HTTP client may always send another request, so it loses its mark. */
+static __always_inline bool judge_marked_segment(frame_t *skb, const struct packet *packet,
+						 __u32 *mark)
+{
+	const struct scratch *work = only_value(&scratch);
+	bool blocked = judge_segment(skb, packet);
+
+	if (mark && work && work->stream.kind == MATCH_HTTP && work->outcome == STEP_ON)
+		*mark = 0;
+	return blocked;
 }
 
 /* Whether to drop the packet. */
@@ -210,6 +219,12 @@ static __always_inline bool judge_tcp(frame_t *skb, struct packet *packet)
 		return false;
 	if (unlikely(packet->tcp_flags & TCP_SYN))
 		note_handshake(packet, mark, hash);
-	return *mark != mark_of(hash) && packet->payload_offset < packet->end &&
-	       (may_start(skb, packet) || flow_find(&packet->key)) && judge_segment(skb, packet);
+	if (*mark - mark_of(hash) - MARK_OPAQUE <= MARK_COUNT_MASK - MARK_OPAQUE ||
+	    packet->payload_offset >= packet->end)
+		return false;
+	if (may_start(skb, packet) || flow_find(&packet->key))
+		return judge_marked_segment(skb, packet,
+					    *mark - mark_of(hash) < MARK_OPAQUE ? mark : NULL);
+	*mark += *mark - mark_of(hash) < MARK_OPAQUE;
+	return false;
 }

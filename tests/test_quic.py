@@ -280,12 +280,12 @@ def test_a_retry_to_an_id_of_any_length(scanner, lists):
     scanner.check(cases, *lists)
 
 
-def test_a_hello_sent_again_after_a_retry_is_reported_once(scanner, listed):
+def test_a_hello_sent_again_after_a_retry_is_judged_again(scanner, listed):
     flow = Flow(443)
     retry = long_header(RETRY, SCID, SERVER_ID) + b"token" + bytes(16)
     again = whole(dcid=SERVER_ID, number=1, token=b"token")
     packets = [flow.datagram(whole()), flow.datagram(retry, reply=True), flow.datagram(again)]
-    scanner.check([Case("retry", packets, FOUND)], "--flag", listed)
+    scanner.check([Case("retry", packets, FOUND * 2)], "--flag", listed)
 
 
 def test_a_packet_number_cut_short_after_an_acknowledgement(scanner, listed):
