@@ -16,7 +16,7 @@ from support.clients import REFUSED, Client, url
 from support.lan import OTHER_V4, REMOTE_V4, readable
 from support.process import background, mounted, run, wait_until
 from support.quic import V1, V2, ack, crypto, initial, open_initial
-from support.routes import PLACES, VERSIONS, disable_offload
+from support.routes import PLACES, VERSIONS
 from support.servers import hosting_quic
 from support.wire import hello, tapping
 
@@ -281,7 +281,8 @@ def test_batches_sent_with_segmentation_offload(one_cpu, loaded, route, version,
 @both_versions
 @pytest.mark.parametrize("place", ["server", "lan"])
 def test_batches_made_by_receive_offload(one_cpu, lan, loaded, route, version, batch):
-    disable_offload(route.client, "eth0")
+    # Checksum offload stays on, since Linux 6.1 takes no batch without it.
+    run(*route.client.enter, "ethtool", "--offload", "eth0", "tx-udp-segmentation", "off")
     features = ("gro", "on", "rx-udp-gro-forwarding", "on")
     run(*lan.host.enter, "ethtool", "--offload", "eth0", *features)
     assert_batches_are_judged(route, version, batch)
