@@ -189,9 +189,10 @@ static __always_inline bool is_first_flight(__u64 word)
 	return (__s64)signs < 0;
 }
 
-/* Whether the datagram at `offset` starts with a long header of a version that can be read. */
-static __always_inline bool starts_long(frame_t *skb, const struct packet *packet, __u32 offset)
+/* Whether the payload starts with a long header of a version that can be read. */
+static __always_inline bool starts_long(frame_t *skb, const struct packet *packet)
 {
+	__u32 offset = packet->payload_offset;
 	__u64 spare, word;
 	const void *start = frame_peek(skb, offset, &spare, sizeof(spare));
 
@@ -205,17 +206,28 @@ static __always_inline bool starts_long(frame_t *skb, const struct packet *packe
 	return false;
 }
 
-/* Whether to drop the frame. Of a batch of datagrams, the first and the last are looked at first.
- */
+/* For the datagrams after a batch's first. */
+__noinline int batch_has_long(frame_t *skb, const struct packet *packet)
+{
+	__u64 word;
+
+	for (__u32 nth = 1; packet && nth < QUIC_MAX_PACKETS; nth++) {
+		if (!frame_copy(skb, packet->payload_offset + nth * skb->gso_size, &word,
+				sizeof(word)))
+			break;
+		if (quic_version_index(bpf_be64_to_cpu(word) >> 24) != QUIC_VERSIONS)
+			return true;
+	}
+	return false;
+}
+
+/* Whether to drop the frame. */
 static __always_inline bool judge_quic(frame_t *skb, const struct packet *packet)
 {
-	__u32 offset = packet->payload_offset, bytes = packet->end - offset;
-
-	if (bytes <= QUIC_MIN_PROTECTED_BYTES)
+	if (packet->end - packet->payload_offset <= QUIC_MIN_PROTECTED_BYTES)
 		return false;
-	if (!starts_long(skb, packet, offset) &&
-	    !(unlikely(skb->gso_size) &&
-	      starts_long(skb, packet, offset + (bytes - 1) / skb->gso_size * skb->gso_size)))
+	if (likely(!starts_long(skb, packet)) &&
+	    likely(!skb->gso_size || !batch_has_long(skb, packet)))
 		return false;
 	return judge_quic_packets(skb, packet);
 }
