@@ -18,7 +18,7 @@
 #define NDP_LAST_TYPE 137
 #define NDP_HOP_LIMIT 255
 
-__noinline int is_exempt4(struct xdp_md *ctx, __u32 offset)
+__noinline int is_exempt4(frame_t *ctx, __u32 offset)
 {
 	const struct image *image = live_image();
 	struct fragment fragment = {};
@@ -35,7 +35,7 @@ __noinline int is_exempt4(struct xdp_md *ctx, __u32 offset)
 	return image_action(image, lookup_address4(image, bpf_ntohl(ip.daddr)).tag) != ACTION_DROP;
 }
 
-__noinline int is_exempt6(struct xdp_md *ctx, __u32 offset)
+__noinline int is_exempt6(frame_t *ctx, __u32 offset)
 {
 	const struct image *image = live_image();
 	struct fragment fragment = {};

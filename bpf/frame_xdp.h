@@ -4,7 +4,14 @@
 
 #include "portable.h"
 
+#define FRAME_PASS XDP_PASS
+#define FRAME_DROP XDP_DROP
+
 typedef struct xdp_md frame_t;
+
+#define frame_is_egress(ctx) ((void)(ctx), false)
+#define frame_is_judged_already() false
+#define frame_set_mark(ctx, mark) ((void)0) /* there is nowhere to keep one yet */
 
 static __always_inline bool frame_copy(frame_t *ctx, __u32 offset, void *to, __u32 size)
 {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "events.h"
+#include "live.h"
 #include "maps.h"
 
 const volatile struct settings settings SEC(".rodata.settings") = {};
@@ -29,19 +30,29 @@ struct {
 	__type(value, struct list_hits);
 } list_hits SEC(".maps");
 
-/* Made only where the settings ask for reports. */
 struct {
-	__uint(type, BPF_MAP_TYPE_RINGBUF);
-	__uint(max_entries, 1 << 23);
-} events SEC(".maps");
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(max_entries, 1);
+	__uint(map_flags, BPF_F_MMAPABLE);
+	__uint(key_size, sizeof(__u32));
+	__uint(value_size, sizeof(struct live));
+} live_map SEC(".maps");
 
-/* The loader turns this reference to the map into the address of its value, saving a lookup. */
+/* The loader turns a reference to either map into the address of its value, saving a lookup. */
+static __always_inline const void *address_of_value(const void *map)
+{
+	opaque(map);
+	return map;
+}
+
 static __always_inline const struct image *live_image(void)
 {
-	const void *address = &image_map;
+	return address_of_value(&image_map);
+}
 
-	opaque(address);
-	return address;
+static __always_inline const volatile struct live *live(void)
+{
+	return address_of_value(&live_map);
 }
 
 static __always_inline void *only_value(void *map)

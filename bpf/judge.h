@@ -3,6 +3,7 @@
 #pragma once
 
 #include "http.h"
+#include "report.h"
 
 #define MAX_SEARCH_STEPS 2048
 
@@ -47,7 +48,7 @@ static __always_inline void search(struct scratch *work)
 
 	name_search_start(&work->search, &work->event.subject);
 	bpf_loop(MAX_SEARCH_STEPS, search_step, NULL, 0);
-	if (has_path && (work->search.has_paths || (settings.reporting && work->search.tag))) {
+	if (has_path && (work->search.has_paths || (work->search.tag && live()->watchers))) {
 		add_path(work);
 		bpf_loop(MAX_SEARCH_STEPS, search_step, NULL, 0);
 	}
@@ -67,8 +68,23 @@ static __always_inline void count_name(const struct scratch *work, bool blocked)
 	totals->name_bloom_false_positives += work->search.bloom_hit;
 }
 
-/* Whether to drop the packet, which has `bytes` bytes. Uses the name and target up. */
-__noinline int judge_name(__u32 bytes)
+/* The event has its flow already. */
+static __always_inline void report_name(struct scratch *work, enum action action)
+{
+	struct event *event = &work->event.head;
+
+	event->weight = live()->watchers ? sample(true) : 0;
+	if (!event->weight)
+		return;
+	event->kind = work->stream.kind;
+	event->action = action;
+	event->slot = work->stream.slot;
+	publish(event, __builtin_offsetof(struct name_event, subject.text) +
+			       (work->event.subject.end & SUBJECT_MASK));
+}
+
+/* Whether to drop the packet. Uses the name and target up. */
+__noinline int judge_name(frame_t *skb)
 {
 	struct scratch *work = only_value(&scratch);
 	enum action action;
@@ -92,11 +108,10 @@ __noinline int judge_name(__u32 bytes)
 	if (!work->search.tag)
 		return false;
 	work->stream.slot = settings.list_slots[work->search.tag % TAG_COUNT];
-	count_match(action, work->stream.slot, bytes);
-	if (!settings.reporting)
-		return action == ACTION_DROP;
+	count_match(action, work->stream.slot, skb->len);
+	report_name(work, action);
+	if (action == ACTION_FLAG)
+		frame_set_mark(skb, settings.mark);
 	/* A scan stops nothing, so that it also sees the connection's later requests. */
-	work->event.head = (struct event){ .kind = work->stream.kind, .tag = work->search.tag };
-	bpf_ringbuf_output(&events, &work->event, sizeof(work->event), 0);
-	return false;
+	return action == ACTION_DROP && !settings.scanning;
 }

@@ -15,6 +15,7 @@ static __always_inline bool judge_dns_datagram(frame_t *skb, const struct packet
 
 	if (!work)
 		return false;
+	note_flow(work, packet);
 	work->stream = (struct stream){};
 	step = dns_start_message(&work->stream, packet->end - packet->payload_offset);
 	if (step == STEP_ON)
@@ -24,15 +25,14 @@ static __always_inline bool judge_dns_datagram(frame_t *skb, const struct packet
 	return step == STEP_BLOCKED;
 }
 
-/* TC_ACT_UNSPEC passes a packet on to the hook's other programs. */
 SEC("tc")
 int bloomxdp_names(frame_t *skb)
 {
-	struct packet packet = { .key.egress = skb->cb[CB_EGRESS] };
+	struct packet packet = { .key.egress = frame_is_egress(skb) };
 	bool blocked = false;
 
 	if (!parse_packet(skb, &packet))
-		return TC_ACT_UNSPEC;
+		return FRAME_PASS;
 	if (packet.key.protocol == IPPROTO_TCP)
 		blocked = judge_tcp(skb, &packet);
 	else if (judge_quic(skb, &packet))
@@ -40,6 +40,6 @@ int bloomxdp_names(frame_t *skb)
 	else if (packet.key.destination_port == bpf_htons(DNS_PORT))
 		blocked = judge_dns_datagram(skb, &packet);
 	if (!blocked)
-		return TC_ACT_UNSPEC;
-	return settings.silent ? TC_ACT_SHOT : refuse(skb, &packet);
+		return FRAME_PASS;
+	return settings.silent ? FRAME_DROP : refuse(skb, &packet);
 }

@@ -8,17 +8,6 @@
 
 #define MAX_HEADER_OFFSET 0x3fff
 
-/* One direction of a connection, as one hook sees it. An IPv4 address is IPv4-mapped. */
-struct flow_key {
-	__be64 source[2];
-	__be64 destination[2];
-	__be16 source_port;
-	__be16 destination_port;
-	__u8 protocol;
-	__u8 egress;
-	__u16 connection; /* tells QUIC connections apart; else 0 */
-};
-
 struct packet {
 	struct flow_key key;
 	struct fragment fragment;
@@ -38,12 +27,32 @@ static __always_inline __be64 mapped_ipv4(__be32 address)
 	return (__u64)address << 32 | bpf_htonl(0xffff);
 }
 
+static __always_inline void turn_round(struct flow_key *key)
+{
+	struct flow_key was = *key;
+
+	for (int half = 0; half < 2; half++) {
+		key->source[half] = was.destination[half];
+		key->destination[half] = was.source[half];
+	}
+	key->source_port = was.destination_port;
+	key->destination_port = was.source_port;
+}
+
+/* Only a packet's first fragment has ports, but all have its identifier. */
+static __always_inline void key_by_fragment(struct flow_key *key, const struct fragment *fragment)
+{
+	key->protocol = IPPROTO_FRAGMENT;
+	key->source_port = fragment->identifier;
+	key->destination_port = fragment->identifier >> 16;
+}
+
 /* A length of 0 is BIG TCP's, or that of a capture taken before segmentation. */
 static __always_inline void set_end(frame_t *skb, struct packet *packet, __u32 start, __be16 length)
 {
-	__u32 end = start + bpf_ntohs(length);
+	__u32 end = start + bpf_ntohs(length), full = frame_full_length(skb);
 
-	packet->end = length && end < skb->len ? end : skb->len;
+	packet->end = length && end < full ? end : full;
 }
 
 static __always_inline bool parse_ipv4(struct cursor *cur, struct packet *packet)

@@ -95,7 +95,7 @@ static __always_inline bool within_budget(__u64 *paid_off_ns, __u64 now_ns)
 {
 	if (*paid_off_ns < now_ns)
 		*paid_off_ns = now_ns;
-	return settings.reporting || *paid_off_ns - now_ns < BUDGET_BURST_NS;
+	return settings.scanning || *paid_off_ns - now_ns < BUDGET_BURST_NS;
 }
 
 /* Whether to drop the Initial whose header has been read. */
@@ -148,9 +148,11 @@ __noinline int meter_initial(frame_t *skb, const struct packet *packet)
 __noinline int judge_quic_packets(frame_t *skb, const struct packet *packet)
 {
 	struct quic *quic = only_value(&quic_scratch);
+	struct scratch *work = only_value(&scratch);
 
-	if (!quic || !packet)
+	if (!quic || !work || !packet)
 		return false;
+	note_flow(work, packet);
 	quic->end = quic->datagram_end = packet->payload_offset;
 	for (int packets = 0; packets < QUIC_MAX_PACKETS && quic->end < packet->end; packets++) {
 		enum quic_packet kind;

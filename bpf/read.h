@@ -4,6 +4,7 @@
 
 #include "dns.h"
 #include "judge.h"
+#include "packet.h"
 #include "tls.h"
 
 #define WINDOW_LOAD_BYTES 512
@@ -134,11 +135,17 @@ static long read_turn(__u32 index __attribute__((unused)), const struct reading 
 	if (step == STEP_REFILL)
 		step = refill(reading->skb, work) ? STEP_ON : STEP_UNREADABLE;
 	else if (step == STEP_NAME || step == STEP_LAST_NAME)
-		step = judge_name(reading->skb->len) ? STEP_BLOCKED :
-		       step == STEP_NAME	     ? STEP_ON :
-						       STEP_DONE;
+		step = judge_name(reading->skb) ? STEP_BLOCKED :
+		       step == STEP_NAME	? STEP_ON :
+						  STEP_DONE;
 	work->outcome = step;
 	return step != STEP_ON;
+}
+
+static __always_inline void note_flow(struct scratch *work, const struct packet *packet)
+{
+	work->event.head.flow = packet->key;
+	work->event.head.ipv6 = packet->ipv6;
 }
 
 /* Reads the bytes that `work` has at hand. STEP_ON means that the reader wants more. */

@@ -163,18 +163,6 @@ __noinline int rewrite(frame_t *skb, const struct packet *packet, __u32 bytes, _
 					    0);
 }
 
-static __always_inline void turn_round(struct flow_key *key)
-{
-	struct flow_key was = *key;
-
-	for (int half = 0; half < 2; half++) {
-		key->source[half] = was.destination[half];
-		key->destination[half] = was.source[half];
-	}
-	key->source_port = was.destination_port;
-	key->destination_port = was.source_port;
-}
-
 /* The window has the answer, after room for its UDP header. */
 static __always_inline bool answer_datagram(frame_t *skb, struct scratch *work,
 					    struct packet *packet, __u32 bytes)
@@ -276,9 +264,9 @@ __noinline int refuse(frame_t *skb, struct packet *packet)
 	struct scratch *work = only_value(&scratch);
 
 	if (!work || !totals || !packet || !may_answer(skb, packet))
-		return TC_ACT_SHOT;
+		return FRAME_DROP;
 	if (!make_refusal(skb, work, packet) || !swap_link_addresses(skb))
-		return TC_ACT_SHOT;
+		return FRAME_DROP;
 	totals->refusals_sent++;
 	return (int)bpf_redirect(skb->ifindex, packet->key.egress ? BPF_F_INGRESS : 0);
 }

@@ -3,29 +3,26 @@
  * The programs that the hooks hold. They never change, because replacing an XDP program resets
  * some drivers' links; a reload changes where they jump.
  */
-#include "maps.h"
+#include "dispatch.h"
 
 char LICENSE[] SEC("license") = "Dual MIT/GPL";
 
 /* A global variable is read with one load; a map lookup takes eight instructions. */
 volatile struct control control;
 
-/* Each holds the live side's program and the next one. XDP and TC cannot share an array. */
-struct dispatch {
+/* One slot for each side. XDP and TC cannot share an array. */
+struct {
 	__uint(type, BPF_MAP_TYPE_PROG_ARRAY);
 	__uint(max_entries, 2);
 	__type(key, __u32);
 	__type(value, __u32);
-};
-
-struct dispatch dispatch SEC(".maps");
-struct dispatch tc_dispatch SEC(".maps");
+} dispatch SEC(".maps");
 
 /*
  * A jump fails if a reload emptied its slot just after `side` was read, so it is tried twice.
  * Constant slots let the JIT emit direct jumps.
  */
-static __always_inline void jump(void *ctx, const struct dispatch *programs)
+static __always_inline void jump(void *ctx, const void *programs)
 {
 #pragma unroll
 	for (int attempt = 0; attempt < 2; attempt++) {
@@ -43,7 +40,7 @@ int bloomxdp(struct xdp_md *ctx)
 	return XDP_PASS;
 }
 
-static __always_inline int jump_tc(struct __sk_buff *skb, enum tc_hook hook)
+static __always_inline int jump_tc(struct __sk_buff *skb, enum hook hook)
 {
 	skb->cb[CB_EGRESS] = hook == TC_EGRESS;
 	jump(skb, &tc_dispatch);

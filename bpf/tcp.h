@@ -112,6 +112,7 @@ __noinline int judge_segment(frame_t *skb, const struct packet *packet)
 
 	if (!work || !packet)
 		return false;
+	note_flow(work, packet);
 	key = packet->key;
 	known = (const struct stream *)flow_find(&key);
 	ahead = known ? packet->sequence - known->next_sequence : 0;
@@ -148,9 +149,7 @@ __noinline int follow_fragments(struct packet *packet)
 	if (!packet)
 		return false;
 	key = packet->key;
-	key.protocol = IPPROTO_FRAGMENT;
-	key.source_port = packet->fragment.identifier;
-	key.destination_port = packet->fragment.identifier >> 16;
+	key_by_fragment(&key, &packet->fragment);
 	if (!packet->fragment.offset) {
 		first.value = (__u32)packet->key.source_port << 16 | packet->key.destination_port;
 		first.next_sequence =

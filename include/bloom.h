@@ -14,13 +14,10 @@ static __always_inline __u64 bloom_positions(struct hash hash, __u32 hashes)
 	return (hash.value * HASH_GOLDEN) >> (64 - 6 * hashes);
 }
 
-static __always_inline bool bloom_test(const struct image *image, const struct table *bloom,
-				       struct hash hash, __u32 hashes)
+static __always_inline bool bloom_word_has(__u64 word, struct hash hash, __u32 hashes)
 {
-	const __u64 *words = table_data(image, bloom);
-	__u64 positions = bloom_positions(hash, hashes), word, all = 1;
+	__u64 positions = bloom_positions(hash, hashes), all = 1;
 
-	word = words[table_index(bloom, hash.place)];
 #pragma GCC unroll 10
 	for (__u32 nth = 0; nth < BLOOM_MAX_HASHES && nth < hashes; nth++, positions >>= 6) {
 		opaque(positions);
@@ -29,13 +26,26 @@ static __always_inline bool bloom_test(const struct image *image, const struct t
 	return all;
 }
 
-static __always_inline void bloom_add(struct image *image, const struct table *bloom,
-				      struct hash hash, __u32 hashes)
+static __always_inline bool bloom_test(const struct image *image, const struct table *bloom,
+				       struct hash hash, __u32 hashes)
 {
-	__u64 *words = (__u64 *)table_data(image, bloom);
+	const __u64 *words = table_data(image, bloom);
+
+	return bloom_word_has(words[table_index(bloom, hash.place)], hash, hashes);
+}
+
+static __always_inline __u64 bloom_mask(struct hash hash, __u32 hashes)
+{
 	__u64 positions = bloom_positions(hash, hashes), mask = 0;
 
 	for (__u32 nth = 0; nth < hashes; nth++, positions >>= 6)
 		mask |= 1ULL << (positions % 64);
-	words[table_index(bloom, hash.place)] |= mask;
+	return mask;
+}
+
+static __always_inline void bloom_add(struct image *image, const struct table *bloom,
+				      struct hash hash, __u32 hashes)
+{
+	((__u64 *)table_data(image, bloom))[table_index(bloom, hash.place)] |=
+		bloom_mask(hash, hashes);
 }

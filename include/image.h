@@ -15,6 +15,7 @@
 
 /* A tag names the list that matched. Tags count from 1, the strongest list first. */
 #define TAG_NONE 0
+#define TAG_BANNED 253
 #define TAG_APPROXIMATE 254 /* a hit in the approximate filter, which names no list */
 #define TAG_SPARED 255	    /* keeps the approximate filter off an address */
 #define TAG_COUNT 256

@@ -19,7 +19,7 @@ struct counters {
 	__u64 allowed_bytes;
 	__u64 bloom_false_positives;
 	__u64 unreadable_packets;
-	__u64 exempt_packets; /* not IP, or control traffic from a listed source */
+	__u64 exempt_packets; /* not IP, or control traffic or a reply from a listed source */
 	/* The names read from each protocol, and those of them that were blocked. */
 	__u64 dns_names;
 	__u64 dns_blocked;
@@ -38,6 +38,7 @@ struct counters {
 
 #define LIST_SLOTS 256
 #define APPROXIMATE_SLOT (LIST_SLOTS - 1)
+#define BAN_SLOT (LIST_SLOTS - 2)
 
 struct list_hits {
 	__u64 packets;
@@ -49,7 +50,10 @@ struct list_hits {
 struct control {
 	__u32 side;
 	__u32 image_id;
-	__u64 hooks; /* a bit for each enum tc_hook that the generation needs */
+	__u32 hooks; /* a bit for each enum hook that the generation needs */
+	__u32 ifindex;
+	__u32 has_names;
+	__u32 has_replies;
 	__u64 generation;
 	__u64 netns_cookie;
 	/* The counters at the commit, to observe this generation's false-positive rate. */
@@ -57,11 +61,14 @@ struct control {
 	__u64 false_positives_before;
 };
 
-enum tc_hook {
+enum hook {
 	TC_INGRESS,
 	TC_EGRESS,
-	TC_HOOK_COUNT,
+	HOOK_XDP,
+	HOOK_COUNT,
 };
+
+#define TC_SECOND_PROGRAM 2 /* added to a side, in the TC program array */
 
 /* One program serves both TC hooks. The stub tells it which one in this word of skb->cb. */
 #define CB_EGRESS 4
@@ -77,13 +84,21 @@ struct network {
 
 /* Fixed when a generation's programs load, so the verifier deletes what is off. */
 struct settings {
+	__u32 generation; /* its low half */
+	__u32 mark;
+	__u8 side;
 	__u8 raw_ip; /* frames have no Ethernet header */
+	__u8 loopback;
+	__u8 has_xdp;
+	__u8 has_names;
+	__u8 outbound;
+	__u8 allow_replies;
 	__u8 silent;
-	__u8 reporting; /* send an event for each match, and block no name */
-	__u8 main_tag;	/* a drop list that has nearly all the addresses, or TAG_NONE */
+	__u8 scanning; /* report every match, block no name, and spend any time */
+	__u8 main_tag; /* a drop list that has nearly all the addresses, or TAG_NONE */
 	__u8 main_slot;
 	__u8 near_count;
-	__u8 padding[2];
+	__u8 padding[4];
 	__u8 list_slots[TAG_COUNT];
 	struct network near[MAX_NEAR_NETWORKS]; /* the sources that may be sent a refusal */
 };

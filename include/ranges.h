@@ -55,7 +55,7 @@ static __always_inline __u32 tree_find(const struct image *image, const struct t
 static __always_inline __u32 ranges4_find(const struct image *image, const struct ranges4 *ranges,
 					  __u32 address)
 {
-	if (likely(!gate_test(image, &ranges->gate, (__u64)address >> ranges->gate.cell_shift)))
+	if (likely(!gate_test(image, &ranges->gate, address >> ranges->gate.cell_shift)))
 		return TAG_NONE;
 	return tree_find(image, &ranges->tree, address);
 }

@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "cli/commands.h"
+#include "state/rollback.h"
 
 #define VERSION "0.1.0"
 #define CHANGES_FILTER \
@@ -19,7 +20,8 @@ static const struct command commands[] = {
 	{ "status", "[IFACE]", "Show what is enforced, and where", "sudo bloomxdp status --json",
 	  NEEDS_ROOT | TAKES_INTERFACE | TAKES_JSON, command_status },
 	{ "stats", "[IFACE]", "Show packets and bytes by verdict and by list",
-	  "sudo bloomxdp stats", NEEDS_ROOT | TAKES_INTERFACE | TAKES_JSON, command_stats },
+	  "sudo bloomxdp stats", NEEDS_ROOT | TAKES_INTERFACE | TAKES_JSON | TAKES_PROMETHEUS,
+	  command_stats },
 	{ "check", "LIST...", "Read lists and report on them, changing nothing",
 	  "bloomxdp check blocklist.txt", TAKES_LISTS | TAKES_JSON | TAKES_POLICY, command_check },
 	{ "why", "QUERY...",
@@ -32,13 +34,31 @@ static const struct command commands[] = {
 	{ "scan", "CAPTURE LIST...", "Run a capture through the filter and print what would match",
 	  "sudo bloomxdp scan traffic.pcap hosts.txt",
 	  NEEDS_ROOT | TAKES_CAPTURE | TAKES_LISTS | TAKES_POLICY, command_scan },
+	{ "ban", "TARGET...", "Ban addresses or CIDRs at once (- reads them from stdin)",
+	  "sudo bloomxdp ban --for 1h 192.0.2.7",
+	  NEEDS_ROOT | TAKES_WORDS | TAKES_DURATION | TAKES_FORCE, command_ban },
+	{ "unban", "TARGET...", "Lift bans", "sudo bloomxdp unban 192.0.2.7",
+	  NEEDS_ROOT | TAKES_WORDS, command_unban },
+	{ "bans", "", "List the bans in force", "sudo bloomxdp bans", NEEDS_ROOT | TAKES_JSON,
+	  command_bans },
+	{ "watch", "[IFACE]", "Print matches as they happen", "sudo bloomxdp watch --json",
+	  NEEDS_ROOT | TAKES_INTERFACE | TAKES_JSON | TAKES_DURATION, command_watch },
+	{ "top", "[IFACE]", "Show rates, and the heaviest sources, names and lists",
+	  "sudo bloomxdp top", NEEDS_ROOT | TAKES_INTERFACE | TAKES_DURATION, command_top },
+	{ "confirm", "[IFACE]", "Keep a change that was made with --rollback-after",
+	  "sudo bloomxdp confirm", NEEDS_ROOT | TAKES_INTERFACE, command_confirm },
+	{ "restore", "[IFACE]", "Bring back the last confirmed state, with no network",
+	  "sudo bloomxdp restore", NEEDS_ROOT | TAKES_INTERFACE, command_restore },
+	{ TIMER_COMMAND, "IFACE TIME", "Wait, then roll a change back; load and reload start this",
+	  "", NEEDS_ROOT | TAKES_INTERFACE | TAKES_WORDS, command_rollback_timer },
 };
 
 static void print_usage(FILE *stream)
 {
 	fputs("Usage: bloomxdp COMMAND [ARGUMENT...]\n\nCommands:\n", stream);
 	for (size_t at = 0; at < ARRAY_SIZE(commands); at++)
-		fprintf(stream, "  %-8s %s\n", commands[at].name, commands[at].summary);
+		if (*commands[at].example)
+			fprintf(stream, "  %-8s %s\n", commands[at].name, commands[at].summary);
 	fputs("\n`bloomxdp COMMAND --help` gives each one's options and an example.\n", stream);
 }
 
@@ -56,7 +76,7 @@ static enum exit_status run(const struct command *command, int argc, char **argv
 	if (command->traits & NEEDS_ROOT && geteuid())
 		return fail(EXIT_FAILED, "%s needs root; run it with sudo", command->name);
 	/* A reader that goes away must not stop a change half way. */
-	if (command->traits & TAKES_OPTIONS)
+	if (command->traits & NEEDS_ROOT && !(command->traits & (TAKES_JSON | TAKES_CAPTURE)))
 		signal(SIGPIPE, SIG_IGN);
 	return command->run(&arguments);
 }

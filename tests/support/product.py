@@ -134,5 +134,5 @@ class Interface:
         return {
             cpus[0]["name"]: (sum(c["packets"] for c in cpus), sum(c["bytes"] for c in cpus))
             for cpus in dump_per_cpu(PIN_DIR / self.name / "list_hits")
-            if cpus[0]["name"]
+            if cpus[0]["name"] not in ("", "(bans)")
         }

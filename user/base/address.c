@@ -28,13 +28,28 @@ bool span_of_sockaddr(const struct sockaddr *address, struct span *span)
 	return true;
 }
 
+void address_to_bytes(enum family family, u128 address, uint8_t *bytes)
+{
+	for (int at = family_bits(family) / 8; at--; address >>= 8)
+		bytes[at] = (uint8_t)address;
+}
+
+int span_prefix_length(const struct span *span)
+{
+	u128 rest = span->last - span->first;
+
+	if (rest & (rest + 1) || span->first & rest)
+		return -1;
+	return family_bits(span->family) - __builtin_popcountll(rest >> 64) -
+	       __builtin_popcountll((uint64_t)rest);
+}
+
 /* Returns the end of the text. */
 static char *put_address(char *out, enum family family, u128 address)
 {
 	uint8_t bytes[16];
 
-	for (int at = family_bits(family) / 8; at--; address >>= 8)
-		bytes[at] = (uint8_t)address;
+	address_to_bytes(family, address, bytes);
 	if (family == IPV6) {
 		inet_ntop(AF_INET6, bytes, out, INET6_ADDRSTRLEN);
 		return out + strlen(out);
@@ -55,15 +70,13 @@ struct short_text span_text(const struct span *span)
 {
 	struct short_text result;
 	char *out = put_address(result.text, span->family, span->first);
-	u128 rest = span->last - span->first;
+	int length = span_prefix_length(span);
 
-	if (rest & (rest + 1) || span->first & rest) {
+	if (length < 0) {
 		*out++ = '-';
 		put_address(out, span->family, span->last);
-	} else if (rest) {
-		snprintf(out, sizeof("/128"), "/%hhu",
-			 (uint8_t)(family_bits(span->family) - __builtin_popcountll(rest >> 64) -
-				   __builtin_popcountll((uint64_t)rest)));
+	} else if (span->first != span->last) {
+		snprintf(out, sizeof("/128"), "/%hhu", (uint8_t)length);
 	}
 	return result;
 }

@@ -48,5 +48,10 @@ static inline bool span_covers(const struct span *outer, const struct span *inne
 struct span span_of_bytes(enum family family, const void *bytes, bool unmap);
 bool span_of_sockaddr(const struct sockaddr *address, struct span *span);
 
+void address_to_bytes(enum family family, u128 address, uint8_t *bytes);
+
+/* -1 if the span is no CIDR. */
+int span_prefix_length(const struct span *span);
+
 /* An address, a CIDR or FIRST-LAST: whichever says it in the fewest words. */
 struct short_text span_text(const struct span *span);

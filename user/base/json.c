@@ -36,10 +36,19 @@ cJSON *json_append_object(cJSON *array)
 	return object;
 }
 
+static void print(cJSON *document, char *text)
+{
+	puts(must(text));
+	free(text);
+	cJSON_Delete(document);
+}
+
 void json_print(cJSON *document)
 {
-	__cleanup_free char *text = must(cJSON_Print(document));
+	print(document, cJSON_Print(document));
+}
 
-	puts(text);
-	cJSON_Delete(document);
+void json_print_line(cJSON *document)
+{
+	print(document, cJSON_PrintUnformatted(document));
 }

@@ -16,3 +16,4 @@ cJSON *json_append_object(cJSON *array);
 
 /* Prints and frees the document. */
 void json_print(cJSON *document);
+void json_print_line(cJSON *document);

@@ -3,6 +3,7 @@
 
 #include <getopt.h>
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "lists/source.h"
 
@@ -23,6 +24,12 @@ enum option_id {
 	OPTION_MODE,
 	OPTION_BOGONS,
 	OPTION_SILENT,
+	OPTION_OUTBOUND,
+	OPTION_ALLOW_REPLIES,
+	OPTION_MARK,
+	OPTION_ROLLBACK,
+	OPTION_FOR,
+	OPTION_PROMETHEUS,
 	OPTION_FORCE,
 	OPTION_JSON,
 };
@@ -43,10 +50,19 @@ static const struct known_option {
 	{ OPTION_OUTPUT, TAKES_OUTPUT, "output", "FILE", "the snapshot to write; also -o" },
 	{ OPTION_APPROXIMATE, TAKES_POLICY, "approximate", "RATE",
 	  "use less memory, and drop this share of unlisted sources" },
-	{ OPTION_MODE, TAKES_OPTIONS, "mode", "MODE", "auto (the default), native or generic" },
+	{ OPTION_MODE, TAKES_OPTIONS, "mode", "MODE", "auto (the default), native, generic or tc" },
 	{ OPTION_BOGONS, TAKES_POLICY, "bogons", NULL, "enforce entries for local-use blocks too" },
 	{ OPTION_SILENT, TAKES_OPTIONS, "silent", NULL,
 	  "drop blocked requests without NXDOMAIN or a reset" },
+	{ OPTION_OUTBOUND, TAKES_OPTIONS, "outbound", NULL,
+	  "judge the destination of outgoing packets too" },
+	{ OPTION_ALLOW_REPLIES, TAKES_OPTIONS, "allow-replies", NULL,
+	  "let in replies to flows opened from this side" },
+	{ OPTION_MARK, TAKES_OPTIONS, "mark", "N", "give flagged packets this firewall mark" },
+	{ OPTION_ROLLBACK, TAKES_OPTIONS, "rollback-after", "TIME",
+	  "undo the change unless it is confirmed in time" },
+	{ OPTION_FOR, TAKES_DURATION, "for", "TIME", "how long, such as 90s, 10m or 1d12h" },
+	{ OPTION_PROMETHEUS, TAKES_PROMETHEUS, "prometheus", NULL, "print Prometheus metrics" },
 	{ OPTION_FORCE, TAKES_FORCE, "force", NULL,
 	  "accept a suspicious update, or block your SSH client" },
 	{ OPTION_JSON, TAKES_JSON, "json", NULL, "print JSON" },
@@ -66,7 +82,7 @@ void command_print_help(const struct command *command)
 		const struct known_option *option = &known_options[at];
 
 		if (takes(command, option))
-			printf("  --%s %-*s %s\n", option->name, 18 - (int)strlen(option->name),
+			printf("  --%s %-*s %s\n", option->name, 19 - (int)strlen(option->name),
 			       option->value ?: "", option->help);
 	}
 	printf("\nExample:\n  %s\n", command->example);
@@ -98,7 +114,7 @@ static int add_operand(struct arguments *arguments, const struct command *comman
 {
 	if (command->traits & TAKES_INTERFACE && !arguments->interfaces.bytes)
 		return add_interfaces(arguments, text);
-	if (command->traits & TAKES_QUERIES ||
+	if (command->traits & (TAKES_QUERIES | TAKES_WORDS) ||
 	    (command->traits & TAKES_CAPTURE && !arguments->words.bytes)) {
 		*array_push(&arguments->words, const char *) = text;
 		return 0;
@@ -118,7 +134,7 @@ static int set_mode(struct arguments *arguments, const char *text)
 			return 0;
 		}
 	}
-	return fail(-EINVAL, "unknown mode \"%s\"; use auto, native or generic", text);
+	return fail(-EINVAL, "unknown mode \"%s\"; use auto, native, generic or tc", text);
 }
 
 static int set_approximate(struct arguments *arguments, const char *text)
@@ -132,6 +148,41 @@ static int set_approximate(struct arguments *arguments, const char *text)
 			    MIN_RATE, MAX_RATE, text);
 	arguments->options.approximate = rate;
 	return 0;
+}
+
+static int set_mark(struct arguments *arguments, const char *text)
+{
+	char *end;
+	unsigned long mark = strtoul(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
+
+	if (*end || !mark || mark > UINT32_MAX)
+		return fail(-EINVAL, "--mark takes a number from 1 to 0xffffffff, not \"%s\"",
+			    text);
+	arguments->options.mark = mark;
+	return 0;
+}
+
+static int set_duration(int64_t *ms, const char *text)
+{
+	return parse_duration(text, ms) ?
+		       0 :
+		       fail(-EINVAL, "\"%s\" is not a time; write it as 90s, 10m, 2h, 7d or 1d12h",
+			    text);
+}
+
+static void set_switch(struct arguments *arguments, enum option_id id)
+{
+	struct options *options = &arguments->options;
+
+	options->bogons |= id == OPTION_BOGONS;
+	options->silent |= id == OPTION_SILENT;
+	options->outbound |= id == OPTION_OUTBOUND;
+	options->allow_replies |= id == OPTION_ALLOW_REPLIES;
+	arguments->resolve |= id == OPTION_RESOLVE;
+	arguments->force |= id == OPTION_FORCE;
+	arguments->json |= id == OPTION_JSON;
+	arguments->prometheus |= id == OPTION_PROMETHEUS;
+	arguments->help |= id == OPTION_HELP;
 }
 
 static int set_option(struct arguments *arguments, enum option_id id, const char *value)
@@ -149,31 +200,22 @@ static int set_option(struct arguments *arguments, enum option_id id, const char
 		return add_interfaces(arguments, value);
 	case OPTION_APPROXIMATE:
 		return set_approximate(arguments, value);
-	case OPTION_RESOLVE:
-		arguments->resolve = true;
-		break;
-	case OPTION_OUTPUT:
-		arguments->output = value;
-		break;
 	case OPTION_MODE:
 		return set_mode(arguments, value);
-	case OPTION_BOGONS:
-		arguments->options.bogons = true;
-		break;
-	case OPTION_SILENT:
-		arguments->options.silent = true;
-		break;
-	case OPTION_FORCE:
-		arguments->force = true;
-		break;
-	case OPTION_JSON:
-		arguments->json = true;
-		break;
-	case OPTION_HELP:
-		arguments->help = true;
-		break;
+	case OPTION_MARK:
+		return set_mark(arguments, value);
+	case OPTION_ROLLBACK:
+		return set_duration(&arguments->rollback_ms, value);
+	case OPTION_FOR:
+		/* fail2ban writes -1 for ever. */
+		return strcmp(value, "-1") ? set_duration(&arguments->duration_ms, value) : 0;
+	case OPTION_OUTPUT:
+		arguments->output = value;
+		return 0;
+	default:
+		set_switch(arguments, id);
+		return 0;
 	}
-	return 0;
 }
 
 int arguments_parse(struct arguments *arguments, const struct command *command, int argc,
@@ -217,6 +259,9 @@ struct options arguments_options(const struct arguments *arguments, struct optio
 		remembered.mode = arguments->options.mode;
 	if (arguments->options.approximate > 0)
 		remembered.approximate = arguments->options.approximate;
+	remembered.mark = arguments->options.mark ?: remembered.mark;
+	remembered.outbound |= arguments->options.outbound;
+	remembered.allow_replies |= arguments->options.allow_replies;
 	remembered.silent |= arguments->options.silent;
 	remembered.bogons |= arguments->options.bogons;
 	return remembered;

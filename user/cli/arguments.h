@@ -22,7 +22,10 @@ enum {
 	TAKES_QUERIES = 1 << 6, /* as its operands */
 	TAKES_OUTPUT = 1 << 7,
 	TAKES_CAPTURE = 1 << 8, /* as its first operand */
-	NEEDS_ROOT = 1 << 9,
+	TAKES_WORDS = 1 << 9,	/* other operands */
+	TAKES_DURATION = 1 << 10,
+	TAKES_PROMETHEUS = 1 << 11,
+	NEEDS_ROOT = 1 << 12,
 };
 
 struct arguments {
@@ -31,7 +34,10 @@ struct arguments {
 	struct array words;	 /* of const char *: other operands */
 	const char *output;
 	struct options options;
+	int64_t duration_ms;
+	int64_t rollback_ms;
 	bool has_mode;
+	bool prometheus;
 	bool resolve;
 	bool force;
 	bool json;

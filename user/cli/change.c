@@ -8,6 +8,7 @@
 #include "kernel/bpffs.h"
 #include "kernel/image_map.h"
 #include "state/deploy.h"
+#include "state/rollback.h"
 
 static int read_lists(struct change *change, enum change_kind kind,
 		      const struct arguments *arguments, const struct state *previous)
@@ -59,32 +60,57 @@ static void give_up_ssh_clients(struct snapshot *snapshot, bool any_entry)
 	*lifelines = kept;
 }
 
-int change_prepare(struct change *change, enum change_kind kind, const struct arguments *arguments,
-		   const struct state *previous)
+static int compile(struct change *change)
 {
 	struct snapshot *snapshot = &change->next.snapshot;
-	struct array *lifelines = &snapshot->extras[EXTRA_LIFELINES];
+	struct array *holes = &snapshot->extras[EXTRA_SPARED];
 	struct record *record = &change->next.record;
 	__cleanup_compiled struct compiled compiled = {};
-	int error = read_lists(change, kind, arguments, previous);
+	int error;
 
-	error = error ?: lifelines_find(lifelines, &previous->snapshot.extras[EXTRA_LIFELINES]);
-	if (error)
-		return error;
-	if (arguments->force)
-		give_up_ssh_clients(snapshot,
-				    kind == CHANGE_LOAD && !change->gathering.overrode_guard);
-	record->options = kind == CHANGE_LOAD ?
-				  arguments->options :
-				  arguments_options(arguments, previous->record.options);
-	snapshot->extras[EXTRA_SPARED] = holes_make(lifelines, record->options.bogons);
-	error = image_compile(&compiled, snapshot, &snapshot->extras[EXTRA_SPARED], record->options.approximate) ?:
-			bpffs_prepare();
-	if (error)
-		return error;
+	*holes = holes_make(&snapshot->extras[EXTRA_LIFELINES], record->options.bogons);
+	error = image_compile(&compiled, snapshot, holes, record->options.approximate);
+	if (error || bpffs_prepare())
+		return error ?: -EIO;
 	record->blooms = compiled.blooms;
 	change->image_fd = image_map_create(compiled.builder.image, compiled.builder.bytes);
 	return MIN(change->image_fd, 0);
+}
+
+static int find_lifelines(struct change *change, const struct state *previous)
+{
+	return lifelines_find(&change->next.snapshot.extras[EXTRA_LIFELINES],
+			      &previous->snapshot.extras[EXTRA_LIFELINES]);
+}
+
+int change_prepare(struct change *change, enum change_kind kind, const struct arguments *arguments,
+		   const struct state *previous)
+{
+	int error =
+		read_lists(change, kind, arguments, previous) ?: find_lifelines(change, previous);
+	struct options remembered =
+		kind == CHANGE_LOAD ? (struct options){} : previous->record.options;
+
+	if (error)
+		return error;
+	if (arguments->force)
+		give_up_ssh_clients(&change->next.snapshot,
+				    kind == CHANGE_LOAD && !change->gathering.overrode_guard);
+	change->next.record.options = arguments_options(arguments, remembered);
+	change->rollback_ms = arguments->rollback_ms;
+	return compile(change);
+}
+
+int change_prepare_saved(struct change *change, const struct state *saved)
+{
+	const struct array *sources = &saved->snapshot.extras[EXTRA_SOURCES];
+	struct snapshot *snapshot = &change->next.snapshot;
+
+	array_for_each(list, &saved->snapshot.lists, const struct list)
+		*array_push(&snapshot->lists, struct list) = list_borrow(list);
+	snapshot->extras[EXTRA_SOURCES] = array_borrow(sources->data, sources->bytes);
+	change->next.record.options = saved->record.options;
+	return find_lifelines(change, saved) ?: compile(change);
 }
 
 static bool changes_nothing(const struct state *next, const struct filter *filter,
@@ -98,27 +124,42 @@ static bool changes_nothing(const struct state *next, const struct filter *filte
 	       array_equal(&extras[EXTRA_SPARED], &before[EXTRA_SPARED]);
 }
 
-enum exit_status change_apply(struct change *change, struct filter *filter,
-			      const struct state *previous)
+enum exit_status change_deploy(struct change *change, struct filter *filter,
+			       const struct state *previous)
 {
 	const struct snapshot *snapshot = &change->next.snapshot;
-	bool in_vain =
-		change->gathering.failures && changes_nothing(&change->next, filter, previous);
-	int result = 0;
+	int result = deploy(filter, &change->next, previous, change->image_fd);
 
-	/* Lists that were read and are the same still have their time of update saved. */
-	if (!in_vain || change->gathering.successes)
-		result = deploy(filter, &change->next, previous, change->image_fd);
 	if (result < 0)
 		return EXIT_FAILED;
-	if (in_vain)
-		return fail(EXIT_FAILED, "%s: nothing changed; still enforcing %s", filter->name,
-			    report_totals(snapshot).text);
 	say("%s: enforcing %s (%s, %s)", filter->name, report_totals(snapshot).text,
 	    hooks_text(filter).text, text_bytes(filter_kernel_bytes(filter)).text);
 	report_spared(snapshot, &snapshot->extras[EXTRA_SPARED]);
 	report_cautions(snapshot);
+	report_surroundings(filter->name);
 	return result || change->gathering.failures ? EXIT_IN_PART : EXIT_DONE;
+}
+
+enum exit_status change_apply(struct change *change, struct filter *filter,
+			      const struct state *previous)
+{
+	bool was_pending = rollback_due_ms(filter->name);
+	enum exit_status status = EXIT_FAILED;
+
+	if (change->gathering.failures && changes_nothing(&change->next, filter, previous)) {
+		/* Lists that were read and are the same still have their time of update saved. */
+		if (change->gathering.successes)
+			deploy(filter, &change->next, previous, change->image_fd);
+		return fail(EXIT_FAILED, "%s: nothing changed; still enforcing %s", filter->name,
+			    report_totals(&change->next.snapshot).text);
+	}
+	if (!change->rollback_ms || !rollback_arm(filter->name, change->rollback_ms))
+		status = change_deploy(change, filter, previous);
+	if (status == EXIT_FAILED && change->rollback_ms && !was_pending)
+		rollback_disarm(filter->name);
+	if (status != EXIT_FAILED)
+		report_rollback(filter->name);
+	return status;
 }
 
 void change_free(struct change *change)

@@ -8,6 +8,7 @@
 struct change {
 	struct state next;
 	int image_fd;
+	int64_t rollback_ms;
 	struct gathering gathering;
 };
 
@@ -26,7 +27,15 @@ enum change_kind {
 int change_prepare(struct change *change, enum change_kind kind, const struct arguments *arguments,
 		   const struct state *previous);
 
+/* Compiles a saved state again, from which `change` borrows. */
+int change_prepare_saved(struct change *change, const struct state *saved);
+
 /* Deploys to one interface and says so. */
+enum exit_status change_deploy(struct change *change, struct filter *filter,
+			       const struct state *previous);
+
+/* The same, unless lists failed and nothing else has changed, and with a rollback if one was asked
+ * for. */
 enum exit_status change_apply(struct change *change, struct filter *filter,
 			      const struct state *previous);
 void change_free(struct change *change);

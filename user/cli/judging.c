@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 #include "cli/judging.h"
 
-#include <sys/mman.h>
-
+#include "base/clock.h"
 #include "base/log.h"
 #include "cli/targets.h"
 #include "host/lifelines.h"
 #include "kernel/bpffs.h"
 #include "kernel/image_map.h"
+#include "state/bans.h"
 
 #define MAX_RACES 20
 
@@ -15,8 +15,12 @@ static void set_judge(struct judging *judging, const struct image *image)
 {
 	const struct snapshot *snapshot = &judging->state.snapshot;
 
-	judging->judge = (struct judge){ image, snapshot, &snapshot->extras[EXTRA_SPARED],
-					 tag_order_of(snapshot) };
+	judging->judge = (struct judge){ image,
+					 snapshot,
+					 &snapshot->extras[EXTRA_SPARED],
+					 tag_order_of(snapshot),
+					 bans_in(&judging->bans),
+					 clock_ms(CLOCK_REALTIME) };
 }
 
 /* -EAGAIN if a reload came between reading the generation and opening its parts. */
@@ -32,13 +36,16 @@ static int open_generation(struct judging *judging, const char *name)
 		return target_report_gone(&filter);
 	if (judging->state.record.generation != filter.control.generation)
 		return -EAGAIN;
-	error = image_map_view(filter.control.image_id, &judging->mapping);
+	error = bans_open(&judging->bans) ?:
+			image_map_view(filter.control.image_id, &judging->mapping);
 	set_judge(judging, judging->mapping.data);
 	return error == -ENOENT ? -EAGAIN : error;
 }
 
 int judging_from_filter(struct judging *judging, const struct filter *filter)
 {
+	if (bans_bring_in_step())
+		return -EIO;
 	for (int race = 0; race < MAX_RACES; race++) {
 		int error = open_generation(judging, filter->name);
 
@@ -76,8 +83,8 @@ void judging_free(struct judging *judging)
 {
 	state_free(&judging->state);
 	compiled_free(&judging->compiled);
-	if (judging->mapping.data)
-		munmap(judging->mapping.data, judging->mapping.bytes);
+	snapshot_free(&judging->bans);
+	map_unview(&judging->mapping);
 	*judging = (struct judging){};
 }
 
@@ -102,13 +109,18 @@ static enum exit_status ask_filter(struct filter *filter, void *context)
 	array_for_each(peer, inquiry->peers, const struct span)
 		if (answer.verdict != VERDICT_DROP)
 			answer = explain_address(&judging.judge, peer);
-	inquiry->blamed = answer.verdict == VERDICT_DROP && answer.cause.list;
+	inquiry->blamed = answer.verdict == VERDICT_DROP && (answer.cause.list || answer.ban);
 	if (inquiry->blamed) {
+		__cleanup_free char *place =
+			answer.ban ? copy_string("a ban") :
+				     format_string("at %s:%u", list_name(answer.cause.list),
+						   answer.cause.line);
+
 		entry = citation_entry(&answer.cause);
 		snprintf(
 			inquiry->failure->cause + used, sizeof(inquiry->failure->cause) - used,
-			"; bloomxdp's own filter on %s blocks that server (%s, at %s:%u), which an --allow list would lift",
-			filter->name, entry, list_name(answer.cause.list), answer.cause.line);
+			"; bloomxdp's own filter on %s blocks that server (%s, %s), which an --allow list would lift",
+			filter->name, entry, place);
 	}
 	return EXIT_DONE;
 }

@@ -9,6 +9,7 @@
 struct judging {
 	struct judge judge;
 	struct state state;
+	struct snapshot bans;
 	struct compiled compiled;
 	struct array mapping; /* the kernel's image */
 };

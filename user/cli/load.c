@@ -24,9 +24,9 @@ static int check_interfaces(const struct arguments *arguments)
 		__cleanup_filter struct filter filter = {};
 		struct interface interface;
 
-		error = error					 ?:
-				target_open(&filter, name->text) ?:
-				interface_find(&filter, &interface);
+		if (!error)
+			error = target_open(&filter, name->text) ?:
+					hooks_find_interface(&filter, &interface);
 	}
 	return error;
 }

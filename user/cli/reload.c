@@ -12,7 +12,7 @@ static enum exit_status reload_one(struct filter *filter, void *arguments)
 	struct interface interface;
 
 	if (state_settle(filter) || target_state(&previous, filter, CHECK_ALL) ||
-	    interface_find(filter, &interface) ||
+	    hooks_find_interface(filter, &interface) ||
 	    change_prepare(&change, CHANGE_RELOAD, arguments, &previous))
 		return EXIT_FAILED;
 	return change_apply(&change, filter, &previous);

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 #include "cli/report.h"
 
+#include "base/clock.h"
 #include "base/log.h"
+#include "state/bans.h"
+#include "state/rollback.h"
 
 static const struct list *list_met(const struct snapshot *snapshot, const struct hole *hole)
 {
@@ -139,4 +142,26 @@ void report_cautions(const struct snapshot *snapshot)
 	if (hidden)
 		say("  %s HTTPS %s a path, which encryption hides: enforced on plain HTTP only",
 		    text_count(hidden).text, plural(hidden, "URL has", "URLs have"));
+}
+
+void report_surroundings(const char *name)
+{
+	__cleanup_free char *ports = interface_bridge_ports(name);
+	size_t bans;
+
+	if (!bans_count(&bans) && bans)
+		say("  %s %s in force; `bloomxdp bans` lists them", text_count(bans).text,
+		    plural(bans, "ban is", "bans are"));
+	if (ports)
+		warn("%s is a bridge, and does not see traffic from port to port; to filter that, load on its ports: %s",
+		     name, ports);
+}
+
+void report_rollback(const char *name)
+{
+	int64_t due_ms = rollback_due_ms(name);
+
+	if (due_ms)
+		say("  rolls back in %s unless you run `bloomxdp confirm`",
+		    duration_text(due_ms - clock_ms(CLOCK_REALTIME)).text);
 }

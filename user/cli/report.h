@@ -18,3 +18,9 @@ struct short_text report_totals(const struct snapshot *snapshot);
 
 /* Where lists do less than their user may think. */
 void report_cautions(const struct snapshot *snapshot);
+
+/* What else decides the traffic of an interface: bans, and a bridge's ports. */
+void report_surroundings(const char *name);
+
+/* A line if a change awaits confirming. */
+void report_rollback(const char *name);

@@ -1,16 +1,15 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 #include <bpf/bpf.h>
-#include <bpf/libbpf.h>
 
 #include "base/log.h"
 #include "cli/commands.h"
 #include "cli/judging.h"
-#include "events.h"
-#include "formats/url_syntax.h"
 #include "kernel/image_map.h"
+#include "kernel/listener.h"
 #include "kernel/programs.h"
 #include "scan/capture.h"
 #include "state/settings.h"
+#include "state/slots.h"
 
 /* Newer kernels refuse to test-run a frame that is shorter than its IP header. */
 #define MIN_FRAME_BYTES 60
@@ -18,51 +17,29 @@
 struct scanner {
 	struct judging judging;
 	struct filter filter;
-	struct ring_buffer *events;
+	struct listener listener;
 	int addresses_fd;
 	int names_fd;
 	uint64_t frame;
 	uint64_t last_address_frame;
 };
 
-static char *subject_text(const struct event *event)
+static void print_event(void *context, const struct event *event)
 {
-	const struct address_event *address = (const void *)event;
-	const struct subject *subject = &((const struct name_event *)event)->subject;
-	struct span source;
-
-	if (event->kind != MATCH_ADDRESS)
-		return url_printable(subject->text,
-				     MIN(subject->path_end ?: subject->end, SUBJECT_MASK));
-	source = span_of_bytes(address->length == 4 ? IPV4 : IPV6, address->source, false);
-	return copy_string(span_text(&source).text);
-}
-
-static int print_event(void *context, void *data, size_t size)
-{
-	static const char *const kinds[] = { [MATCH_ADDRESS] = "address",
-					     [MATCH_DNS] = "dns",
-					     [MATCH_TLS] = "tls",
-					     [MATCH_QUIC] = "quic",
-					     [MATCH_HTTP] = "http" };
 	struct scanner *scanner = context;
-	const struct event *event = data;
-	const struct list *list = judge_list(&scanner->judging.judge, event->tag);
-	const char *name = list ? list_name(list) : "-";
-	__cleanup_free char *subject = subject_text(event);
+	const char *list = slot_name(&scanner->judging.state, event->slot) ?: "-";
+	__cleanup_free char *name = event_name(event);
+	struct span source = event_source(event);
 
-	(void)size;
 	/* The segments of one oversized frame share their source. */
-	if (event->kind == MATCH_ADDRESS && scanner->last_address_frame == scanner->frame)
-		return 0;
-	if (event->kind == MATCH_ADDRESS)
+	if (!name && scanner->last_address_frame == scanner->frame)
+		return;
+	if (!name)
 		scanner->last_address_frame = scanner->frame;
-	printf("%lu\t%s\t%s\t%s\t", scanner->frame,
-	       action_name(image_action(scanner->judging.judge.image, event->tag)),
-	       kinds[event->kind], subject);
-	put_escaped(name, strlen(name));
+	printf("%lu\t%s\t%s\t%s\t", scanner->frame, action_name(event->action),
+	       event_kind_name(event), name ?: span_text(&source).text);
+	put_escaped(list, strlen(list));
 	putchar('\n');
-	return 0;
 }
 
 static int scan_frame(void *context, uint64_t number, const uint8_t *frame, size_t length)
@@ -82,7 +59,7 @@ static int scan_frame(void *context, uint64_t number, const uint8_t *frame, size
 		error = bpf_prog_test_run_opts(scanner->names_fd, &run);
 	if (error)
 		return fail(error, "cannot run frame %lu: %s", number, strerror(-error));
-	ring_buffer__consume(scanner->events);
+	listener_drain(&scanner->listener);
 	return 0;
 }
 
@@ -90,23 +67,19 @@ static int load_programs(struct scanner *scanner)
 {
 	const struct builder *builder = &scanner->judging.compiled.builder;
 	__cleanup_fd int image = image_map_create(builder->image, builder->bytes);
-	const struct state *state = &scanner->judging.state;
+	struct state *state = &scanner->judging.state;
 	struct settings settings;
-	int error = image < 0 ? image : settings_make(&settings, state, false);
 
-	settings.reporting = settings.silent = true;
-	error = error ?:
-			program_load(&scanner->filter, PROGRAM_ADDRESSES, image, &settings,
-				     &scanner->addresses_fd);
-	if (builder->image->names.count)
-		error = error ?:
-				program_load(&scanner->filter, PROGRAM_NAMES, image, &settings,
-					     &scanner->names_fd);
-	if (error)
-		return error;
-	scanner->events =
-		ring_buffer__new(scanner->filter.fds[PIN_EVENTS], print_event, scanner, NULL);
-	return scanner->events ? 0 : fail_errno("cannot read the programs' reports");
+	for (size_t index = 0; index < snapshot_count(&state->snapshot); index++)
+		state->record.slots[index] = index;
+	if (image < 0 || settings_make(&settings, state))
+		return -EIO;
+	settings.scanning = settings.silent = true;
+	if (program_load(&scanner->filter, PROGRAM_XDP, image, &settings, &scanner->addresses_fd) ||
+	    (builder->image->names.count &&
+	     program_load(&scanner->filter, PROGRAM_NAMES, image, &settings, &scanner->names_fd)))
+		return -EIO;
+	return listener_start(&scanner->listener, &scanner->filter, 0, print_event, scanner);
 }
 
 enum exit_status command_scan(const struct arguments *arguments)
@@ -124,7 +97,7 @@ enum exit_status command_scan(const struct arguments *arguments)
 	result = result ?: load_programs(&scanner);
 	result =
 		result ?: capture_read(*(const char **)arguments->words.data, scan_frame, &scanner);
-	ring_buffer__free(scanner.events);
+	listener_stop(&scanner.listener);
 	close_fd(&scanner.addresses_fd);
 	close_fd(&scanner.names_fd);
 	filter_close(&scanner.filter);

@@ -4,7 +4,7 @@
 #include "cli/show.h"
 #include "cli/targets.h"
 #include "kernel/counters.h"
-#include "kernel/tc.h"
+#include "state/rollback.h"
 
 /* The Bloom filter's record since the last reload. */
 struct observation {
@@ -39,27 +39,55 @@ static cJSON *add_bloom(cJSON *parent, const char *key, const struct bloom_size 
 	return object;
 }
 
+static void add_hooks(cJSON *object, const struct filter *filter)
+{
+	static const enum hook order[] = { HOOK_XDP, TC_INGRESS, TC_EGRESS };
+	cJSON *hooks = json_add_array(object, "hooks");
+	unsigned int attached = hooks_attached(filter);
+
+	for (size_t at = 0; at < ARRAY_SIZE(order); at++)
+		if (attached & 1 << order[at])
+			cJSON_AddItemToArray(hooks, must(cJSON_CreateString(hook_name(order[at]))));
+}
+
+static void add_options(cJSON *object, const struct options *options)
+{
+	must(cJSON_AddBoolToObject(object, "outbound", options->outbound));
+	must(cJSON_AddBoolToObject(object, "allow_replies", options->allow_replies));
+	must(cJSON_AddBoolToObject(object, "silent", options->silent));
+	must(cJSON_AddBoolToObject(object, "bogons", options->bogons));
+	must(cJSON_AddNumberToObject(object, "approximate", options->approximate));
+	json_add_count(object, "mark", options->mark);
+}
+
+static void print_heading(const struct filter *filter, const struct options *options)
+{
+	__cleanup_free char *mark = format_string(", --mark %#x", options->mark);
+
+	if (!hooks_enforcing(filter)) {
+		say("%s: NOT ATTACHED", filter->name);
+		return;
+	}
+	say("%s: attached, %s%s%s%s%s%s", filter->name, hooks_text(filter).text,
+	    options->outbound ? ", --outbound" : "",
+	    options->allow_replies ? ", --allow-replies" : "", options->bogons ? ", --bogons" : "",
+	    options->silent ? ", --silent" : "", options->mark ? mark : "");
+}
+
 static void add_json(const struct filter *filter, const struct state *state,
 		     const struct observation *seen, cJSON *object)
 {
 	const struct snapshot *snapshot = &state->snapshot;
 	const struct record *record = &state->record;
 	bool attached = hooks_enforcing(filter);
-	cJSON *lists, *hooks;
+	int64_t due_ms = rollback_due_ms(filter->name);
+	cJSON *lists;
 
 	must(cJSON_AddBoolToObject(object, "attached", attached));
 	json_add_text(object, "mode", attached ? mode_name(hooks_mode(filter)) : NULL);
-	hooks = json_add_array(object, "hooks");
-	if (hooks_have_xdp(filter))
-		cJSON_AddItemToArray(hooks, cJSON_CreateString("xdp"));
-	for (enum tc_hook hook = 0; hooks_have_xdp(filter) && hook < TC_HOOK_COUNT; hook++)
-		if (tc_attached(filter, hooks_ifindex(filter)) >> hook & 1)
-			cJSON_AddItemToArray(hooks,
-					     cJSON_CreateString(hook == TC_INGRESS ? "tc-ingress" :
-										     "tc-egress"));
-	must(cJSON_AddBoolToObject(object, "silent", record->options.silent));
-	must(cJSON_AddBoolToObject(object, "bogons", record->options.bogons));
-	must(cJSON_AddNumberToObject(object, "approximate", record->options.approximate));
+	add_hooks(object, filter);
+	add_options(object, &record->options);
+	json_add_text(object, "rolls_back", due_ms ? text_time(due_ms / 1000).text : NULL);
 	json_add_count(object, "kernel_bytes", filter_kernel_bytes(filter));
 	json_add_text(object, "last_reload", text_time(record->time).text);
 	must(cJSON_AddNumberToObject(add_bloom(object, "bloom", &record->blooms.addresses),
@@ -90,12 +118,8 @@ static void print_text(const struct filter *filter, const struct state *state,
 	__cleanup_free char *observed =
 		format_string(", %.3g%% observed, none dropped", 100 * observed_rate(seen));
 
-	if (hooks_enforcing(filter))
-		say("%s: attached, %s%s%s", filter->name, hooks_text(filter).text,
-		    record->options.bogons ? ", --bogons" : "",
-		    record->options.silent ? ", --silent" : "");
-	else
-		say("%s: NOT ATTACHED", filter->name);
+	print_heading(filter, &record->options);
+	report_rollback(filter->name);
 	say("  last reload    %s", text_time(record->time).text);
 	say("  kernel memory  %s", text_bytes(filter_kernel_bytes(filter)).text);
 	print_bloom("address Bloom", &record->blooms.addresses, observed);
@@ -106,6 +130,7 @@ static void print_text(const struct filter *filter, const struct state *state,
 	array_for_each(list, &snapshot->lists, const struct list)
 		report_list(list, "  ");
 	report_spared(snapshot, &snapshot->extras[EXTRA_SPARED]);
+	report_surroundings(filter->name);
 }
 
 static int show_status(const struct filter *filter, const struct state *state, cJSON *object)

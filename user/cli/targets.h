@@ -16,6 +16,15 @@ typedef enum exit_status (*target_fn)(struct filter *filter, void *context);
 enum exit_status targets_visit(const struct arguments *arguments, target_fn visit, void *context,
 			       size_t *visited);
 
+/* The same under the lock. Says `if_none`, unless that is NULL, where there is no interface. */
+enum exit_status targets_change(const struct arguments *arguments, target_fn visit, void *context,
+				const char *if_none);
+
+enum exit_status target_unload(struct filter *filter);
+
+/* Fails if the pins were left by another network namespace. */
+int target_refuse_foreign(const struct filter *filter);
+
 /* Opens the filter's state, and fails if there is none. */
 int target_state(struct state *state, const struct filter *filter, enum snapshot_checks checks);
 

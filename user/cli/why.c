@@ -5,7 +5,8 @@
 #include "cli/commands.h"
 #include "cli/judging.h"
 #include "cli/targets.h"
-#include "formats/address_syntax.h"
+#include "cli/words.h"
+#include "state/slots.h"
 
 struct asking {
 	const struct arguments *arguments;
@@ -52,6 +53,10 @@ static void print_columns(const char *text, size_t length, const struct answer *
 	put_escaped(text, length);
 	putchar_unlocked('\t');
 	fputs_unlocked(verdict_name(answer->verdict), stdout);
+	if (answer->ban) {
+		printf("\t" BANS_NAME "\t%s\n", span_text(&cause->span).text);
+		return;
+	}
 	if (!cause->list) {
 		fputs_unlocked("\t-\t-\n", stdout);
 		return;
@@ -80,7 +85,9 @@ static void print_sentences(const struct asking *asking, const char *text,
 						 verdict_name(answer->verdict));
 	print_citation(answer->verdict == VERDICT_SPARED ? "in spite of" : "because of",
 		       &answer->cause);
-	if (answer->verdict == VERDICT_DROP && !answer->cause.list)
+	if (answer->ban)
+		say("  because %s is banned", span_text(&answer->cause.span).text);
+	else if (answer->verdict == VERDICT_DROP && !answer->cause.list)
 		say("  no list has it: this is a false positive of --approximate");
 	if (answer->verdict == VERDICT_SPARED)
 		say("  because it is spared as: %s", spare_reason_name(answer->hole->reason));
@@ -93,8 +100,9 @@ static void print_sentences(const struct asking *asking, const char *text,
 		       &overridden);
 }
 
-static void ask(struct asking *asking, const char *text, size_t length)
+static int ask(void *context, const char *text, size_t length)
 {
+	struct asking *asking = context;
 	struct query *query = &asking->query;
 	struct answer answer;
 
@@ -107,23 +115,7 @@ static void ask(struct asking *asking, const char *text, size_t length)
 		print_sentences(asking, text, &answer);
 	else
 		print_columns(text, length, &answer);
-}
-
-static int ask_each_line(struct asking *asking)
-{
-	__cleanup_free char *line = NULL;
-	size_t size = 0;
-
-	for (ssize_t length; (length = getline(&line, &size, stdin)) > 0;) {
-		const char *start;
-
-		while (length && strchr(" \t\r\n", line[length - 1]))
-			line[--length] = '\0';
-		start = skip_blanks(line + (starts_with(line, "\xef\xbb\xbf") ? 3 : 0));
-		if (start < line + length)
-			ask(asking, start, line + length - start);
-	}
-	return ferror(stdin) ? fail_errno("cannot read the queries") : 0;
+	return 0;
 }
 
 static enum exit_status pick_filter(struct filter *filter, void *context)
@@ -177,14 +169,8 @@ enum exit_status command_why(const struct arguments *arguments)
 		return fail(EXIT_USAGE,
 			    "why needs an address, name or URL, as in `bloomxdp why 192.0.2.1`");
 	status = open_judge(&asking);
-	array_for_each(word, &arguments->words, const char *const) {
-		if (status != EXIT_DONE)
-			break;
-		if (strcmp(*word, "-") != 0)
-			ask(&asking, *word, strlen(*word));
-		else if (ask_each_line(&asking))
-			status = EXIT_FAILED;
-	}
+	if (status == EXIT_DONE && words_visit(&arguments->words, ask, &asking))
+		status = EXIT_FAILED;
 	judging_free(&asking.judging);
 	return status;
 }

@@ -68,7 +68,7 @@ void query_parse(struct query *query, const char *text, size_t length)
 	query->has_address = end && end + (*host == '[') == host + subject->host_end;
 }
 
-const struct list *judge_list(const struct judge *judge, uint32_t tag)
+static const struct list *judge_list(const struct judge *judge, uint32_t tag)
 {
 	return tag && tag <= judge->order.count ?
 		       snapshot_list(judge->snapshot, judge->order.list_of_tag[tag]) :
@@ -108,6 +108,14 @@ struct answer explain_address(const struct judge *judge, const struct span *addr
 			lookup_address6(judge->image, address->first >> 64, address->first).tag;
 	struct answer answer = { .verdict = (enum verdict)image_action(judge->image, tag) };
 
+	answer.ban = judge->bans && answer.verdict != VERDICT_ALLOW ?
+			     bans_find(judge->bans, address, judge->now_ms) :
+			     NULL;
+	if (answer.ban) {
+		answer.verdict = VERDICT_DROP;
+		answer.cause.span = ban_span(answer.ban);
+		return answer;
+	}
 	if (tag) {
 		answer.cause = tag == TAG_APPROXIMATE ?
 				       cite_listing(judge, address) :

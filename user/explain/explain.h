@@ -4,6 +4,7 @@
 #pragma once
 
 #include "image/flatten.h"
+#include "snapshot/bans.h"
 #include "snapshot/rules.h"
 
 struct judge {
@@ -11,6 +12,8 @@ struct judge {
 	const struct snapshot *snapshot;
 	const struct array *holes;
 	struct tag_order order;
+	const struct array *bans; /* may be NULL */
+	int64_t now_ms;
 };
 
 enum verdict {
@@ -33,6 +36,7 @@ struct citation {
 struct answer {
 	enum verdict verdict;
 	struct citation cause;
+	const struct ban *ban;	 /* what dropped it, if no list did */
 	const struct hole *hole; /* what spared it */
 };
 
@@ -43,9 +47,6 @@ struct query {
 	struct span address;
 	struct subject subject;
 };
-
-/* NULL if the tag names no list. */
-const struct list *judge_list(const struct judge *judge, uint32_t tag);
 
 const char *verdict_name(enum verdict verdict);
 void query_parse(struct query *query, const char *text, size_t length);

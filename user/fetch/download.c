@@ -2,8 +2,9 @@
 #include "fetch/download.h"
 
 #include <ctype.h>
-#include <time.h>
 #include <xxhash.h>
+
+#include "base/clock.h"
 
 #define DEFAULT_STALL_SECONDS 20
 #define STALL_BYTES_A_SECOND 100L
@@ -70,11 +71,8 @@ char *url_public_name(const char *url)
 static void show_progress(struct download *download)
 {
 	__cleanup_free char *name = NULL;
-	struct timespec now;
-	uint64_t now_ms;
+	uint64_t now_ms = clock_ms(CLOCK_MONOTONIC);
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	now_ms = now.tv_sec * 1000 + now.tv_nsec / 1000000;
 	if (now_ms - download->shown_ms < PROGRESS_MS || !isatty(STDERR_FILENO))
 		return;
 	download->shown_ms = now_ms;

@@ -59,8 +59,7 @@ static bool choose_encoding(struct splitter *splitter)
 
 static bool too_long(struct splitter *splitter)
 {
-	return failed(splitter->failure, "line %u is longer than 64 KiB, so this is not a list",
-		      splitter->lines + 1);
+	return failed(splitter->failure, "line %u is longer than 64 KiB", splitter->lines + 1);
 }
 
 static char *find_or_end(char *from, char *end, char wanted)
@@ -99,7 +98,8 @@ static bool flush(struct splitter *splitter)
 {
 	struct line_sink *sink = splitter->sink;
 
-	if (!splitter->previewed && !sink->preview(sink, splitter->text.data, splitter->text.bytes))
+	if (!splitter->previewed && sink->preview &&
+	    !sink->preview(sink, splitter->text.data, splitter->text.bytes))
 		return false;
 	splitter->previewed = true;
 	return split(splitter);
@@ -137,20 +137,45 @@ static bool on_block(void *context, const char *block, size_t bytes)
 		if (!splitter->encoding_known && splitter->text.bytes >= 2 &&
 		    !choose_encoding(splitter))
 			return false;
-		if (splitter->text.bytes >= CHUNK_BYTES && !flush(splitter))
+		if (splitter->text.bytes >= (splitter->sink->preview ? CHUNK_BYTES : 2) &&
+		    !flush(splitter))
 			return false;
 	}
 	return true;
 }
 
-bool lines_read(struct input *input, struct line_sink *sink)
+static bool feed_as_it_is(struct input *input, block_fn consume, void *context)
+{
+	for (;;) {
+		const void *block;
+		ssize_t bytes = input->read(input, &block);
+
+		if (bytes < 0 || !consume(context, block, bytes))
+			return false;
+		if (!bytes)
+			return true;
+	}
+}
+
+static bool read_with(bool (*feed)(struct input *, block_fn, void *), struct input *input,
+		      struct line_sink *sink)
 {
 	struct splitter splitter = { .sink = sink, .failure = input->failure };
-	bool done = unpack(input, on_block, &splitter);
+	bool done = feed(input, on_block, &splitter);
 
 	if (splitter.utf16)
 		iconv_close(splitter.utf16);
 	array_free(&splitter.undecoded);
 	array_free(&splitter.text);
 	return done;
+}
+
+bool lines_read(struct input *input, struct line_sink *sink)
+{
+	return read_with(unpack, input, sink);
+}
+
+bool lines_read_plain(struct input *input, struct line_sink *sink)
+{
+	return read_with(feed_as_it_is, input, sink);
 }

@@ -7,7 +7,7 @@
 #define MAX_LINE_BYTES (64 << 10)
 
 struct line_sink {
-	/* Sees the start of each file before its first line. */
+	/* Sees the start of each file before its first line. It may be NULL. */
 	bool (*preview)(struct line_sink *sink, const char *text, size_t bytes);
 	/* A line that is not empty, without its ending. It may hold NULs, and one follows it. */
 	bool (*line)(struct line_sink *sink, const char *line, size_t bytes, uint32_t number);
@@ -15,3 +15,6 @@ struct line_sink {
 
 /* Unpacks the input and splits it. The members of an archive count as one file. */
 bool lines_read(struct input *input, struct line_sink *sink);
+
+/* The same with no unpacking, so that each line is handed over as soon as it has come. */
+bool lines_read_plain(struct input *input, struct line_sink *sink);

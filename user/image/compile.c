@@ -27,7 +27,7 @@ static void fill_actions(struct image *image, const struct snapshot *snapshot)
 	memset(image->actions, ACTION_PASS, sizeof(image->actions));
 	for (uint32_t tag = 1; tag <= order.count; tag++)
 		image->actions[tag] = snapshot_list(snapshot, order.list_of_tag[tag])->info.action;
-	image->actions[TAG_APPROXIMATE] = ACTION_DROP;
+	image->actions[TAG_APPROXIMATE] = image->actions[TAG_BANNED] = ACTION_DROP;
 }
 
 /* -EAGAIN asks for other seeds. */

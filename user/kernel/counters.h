@@ -10,6 +10,11 @@ int list_hits_read(const struct filter *filter, uint32_t slot, struct list_hits 
 /* Zeroes a slot and labels it with `name`, which is empty for a slot that no list has. */
 int list_hits_reset(const struct filter *filter, uint32_t slot, const char *name);
 
+static inline uint64_t counters_matches(const struct counters *totals)
+{
+	return totals->dropped_packets + totals->flagged_packets + totals->allowed_packets;
+}
+
 /* The packets whose source was looked up and not found. */
 static inline uint64_t counters_unlisted(const struct counters *totals)
 {

@@ -2,6 +2,7 @@
 #include "kernel/filter.h"
 
 #include <bpf/bpf.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 
@@ -9,9 +10,17 @@
 #include "base/memory.h"
 #include "kernel/bpffs.h"
 
+/* Too long to be an interface's name. */
+#define SHARED_FOLDER "shared_by_all_interfaces"
+
 const char *pin_name(enum pin pin)
 {
 	static const char *const names[PIN_COUNT] = {
+		[PIN_LIVE] = "live_map",
+		[PIN_BAN_TABLE] = "ban_table",
+		[PIN_BAN_FILTERS] = "ban_filters",
+		[PIN_WATCHER_RINGS] = "watcher_rings",
+		[PIN_SAMPLERS] = "samplers",
 		[PIN_CONTROL] = "control",
 		[PIN_DISPATCH] = "dispatch",
 		[PIN_TC_DISPATCH] = "tc_dispatch",
@@ -23,7 +32,8 @@ const char *pin_name(enum pin pin)
 		[PIN_FLOW_TEXTS] = "flow_texts",
 		[PIN_SERVERS] = "servers",
 		[PIN_SCRATCH] = "scratch",
-		[PIN_EVENTS] = "events",
+		[PIN_REPLIES] = "replies",
+		[PIN_BAN_COUNTS] = "ban_counts",
 		[PIN_TC_INGRESS] = "tc_ingress_link",
 		[PIN_TC_EGRESS] = "tc_egress_link",
 		[PIN_XDP_LINK] = "xdp_link",
@@ -50,9 +60,22 @@ void filter_unescape_name(char *name)
 	replace_all(name, ':', '.');
 }
 
+static bool is_shared(enum pin pin)
+{
+	return pin < PIN_CONTROL || pin == PIN_BAN_COUNTS;
+}
+
+static char *pin_folder(const struct filter *filter, enum pin pin)
+{
+	return is_shared(pin) ? format_string("%s/" SHARED_FOLDER, bpffs_root()) :
+				copy_string(filter->directory);
+}
+
 static char *pin_path(const struct filter *filter, enum pin pin)
 {
-	return format_string("%s/%s", filter->directory, pin_name(pin));
+	__cleanup_free char *folder = pin_folder(filter, pin);
+
+	return format_string("%s/%s", folder, pin_name(pin));
 }
 
 int filter_open(struct filter *filter, const char *name)
@@ -74,6 +97,11 @@ int filter_open(struct filter *filter, const char *name)
 	    bpf_map_lookup_elem(filter->fds[PIN_CONTROL], &zero, &filter->control))
 		return fail_errno("cannot read %s/control", filter->directory);
 	return 0;
+}
+
+int filter_open_shared(struct filter *filter)
+{
+	return filter_open(filter, SHARED_FOLDER);
 }
 
 struct filter filter_private(void)
@@ -104,7 +132,7 @@ static uint64_t netns_cookie(void)
 
 bool filter_is_foreign(const struct filter *filter)
 {
-	return filter->control.generation && filter->control.netns_cookie != netns_cookie();
+	return filter->control.netns_cookie && filter->control.netns_cookie != netns_cookie();
 }
 
 /* Either side will do, since a reload may have moved on since `control` was read. */
@@ -121,17 +149,21 @@ bool filter_is_whole(const struct filter *filter)
 	for (enum pin pin = 0; pin < PIN_FLOWS_IN; pin++)
 		if (filter->fds[pin] < 0)
 			return false;
-	return has_program(filter->fds[PIN_DISPATCH]) &&
-	       (!filter->control.hooks || has_program(filter->fds[PIN_TC_DISPATCH]));
+	return filter->control.generation &&
+	       (!(filter->control.hooks & 1 << HOOK_XDP) ||
+		has_program(filter->fds[PIN_DISPATCH])) &&
+	       (!(filter->control.hooks & ~(1 << HOOK_XDP)) ||
+		has_program(filter->fds[PIN_TC_DISPATCH]));
 }
 
 int filter_pin(struct filter *filter, enum pin pin, int fd)
 {
-	__cleanup_free char *path = pin_path(filter, pin);
+	__cleanup_free char *path = pin_path(filter, pin), *folder = NULL;
 	__cleanup_fd int object = fd;
 
+	folder = pin_folder(filter, pin);
 	if (*filter->directory &&
-	    ((mkdir(filter->directory, 0700) && errno != EEXIST) || bpf_obj_pin(object, path)))
+	    ((mkdir(folder, 0700) && errno != EEXIST) || bpf_obj_pin(object, path)))
 		return fail_errno("cannot pin %s", path);
 	filter->fds[pin] = take_fd(&object);
 	return 0;
@@ -162,17 +194,29 @@ int filter_unlink(struct filter *filter, enum pin pin)
 	return filter_unpin(filter, pin);
 }
 
-int filter_remove(struct filter *filter)
+static int remove_folder(struct filter *filter, bool shared)
 {
+	__cleanup_free char *folder = pin_folder(filter, shared ? PIN_LIVE : PIN_CONTROL);
+
 	for (int pin = PIN_COUNT - 1; pin >= 0; pin--) {
-		int error = filter_unpin(filter, pin);
+		int error = is_shared(pin) == shared ? filter_unpin(filter, pin) : 0;
 
 		if (error)
 			return error;
 	}
-	if (rmdir(filter->directory) && errno != ENOENT)
-		return fail_errno("cannot remove %s", filter->directory);
-	return 0;
+	return rmdir(folder) && errno != ENOENT ? fail_errno("cannot remove %s", folder) : 0;
+}
+
+int filter_remove(struct filter *filter)
+{
+	int error = remove_folder(filter, false);
+	struct stat root;
+
+	/* A folder has two links, and one more for each folder in it. */
+	if (!error && !stat(bpffs_root(), &root) && root.st_nlink <= 3 &&
+	    filter->fds[PIN_LIVE] >= 0)
+		error = remove_folder(filter, true);
+	return error;
 }
 
 int filter_commit(struct filter *filter, struct control control)
@@ -185,6 +229,33 @@ int filter_commit(struct filter *filter, struct control control)
 		return fail_errno("%s: cannot switch to the new lists", filter->name);
 	filter->control = control;
 	return 0;
+}
+
+struct bpf_map_info map_info(int fd)
+{
+	struct bpf_map_info info = {};
+
+	bpf_obj_get_info_by_fd(fd, &info, &(uint32_t){ sizeof(info) });
+	return info;
+}
+
+int map_view(int fd, bool writable, struct array *view)
+{
+	struct bpf_map_info info = map_info(fd);
+	size_t bytes = (size_t)info.value_size * info.max_entries;
+	void *data = mmap(NULL, bytes, PROT_READ | (writable ? PROT_WRITE : 0), MAP_SHARED, fd, 0);
+
+	if (data == MAP_FAILED)
+		return fail_errno("cannot map the BPF map %s", info.name);
+	*view = array_borrow(data, bytes);
+	return 0;
+}
+
+void map_unview(struct array *view)
+{
+	if (view->data)
+		munmap(view->data, view->bytes);
+	*view = (struct array){};
 }
 
 static uint64_t map_bytes(int fd)
@@ -205,6 +276,7 @@ uint64_t filter_kernel_bytes(const struct filter *filter)
 	uint64_t bytes = map_bytes(image);
 
 	for (enum pin pin = 0; pin < PIN_COUNT; pin++)
-		bytes += map_bytes(filter->fds[pin]);
+		if (pin != PIN_BAN_TABLE && pin != PIN_BAN_COUNTS)
+			bytes += map_bytes(filter->fds[pin]);
 	return bytes;
 }

@@ -5,12 +5,17 @@
 #include <linux/bpf.h>
 #include <net/if.h>
 
-#include "base/common.h"
+#include "base/memory.h"
 #include "maps.h"
 
 /* A map is pinned under the name that the BPF source gives it. */
 enum pin {
-	/* Every filter has these. */
+	/* Every filter has these. The first five are shared by all interfaces. */
+	PIN_LIVE,
+	PIN_BAN_TABLE,
+	PIN_BAN_FILTERS,
+	PIN_WATCHER_RINGS,
+	PIN_SAMPLERS,
 	PIN_CONTROL,
 	PIN_DISPATCH,
 	PIN_TC_DISPATCH,
@@ -23,8 +28,9 @@ enum pin {
 	PIN_SERVERS,
 	PIN_SCRATCH,
 	PIN_QUIC_SCRATCH,
-	PIN_EVENTS,
-	/* Links. */
+	PIN_REPLIES,
+	PIN_BAN_COUNTS, /* shared, and only for user space */
+	/* Links, in the order of enum hook. */
 	PIN_TC_INGRESS,
 	PIN_TC_EGRESS,
 	PIN_XDP_LINK,
@@ -45,13 +51,14 @@ bool is_interface_name(const char *name);
 
 /* Opens whatever is pinned for the interface, which may be nothing. */
 int filter_open(struct filter *filter, const char *name);
+int filter_open_shared(struct filter *filter); /* only what all interfaces share */
 struct filter filter_private(void);
 void filter_close(struct filter *filter);
 
 /* Whether the pins belong to an interface of this name in another network namespace. */
 bool filter_is_foreign(const struct filter *filter);
 
-/* Whether every map is pinned and the live side has its program. */
+/* Whether every map is pinned and the live side has its programs. */
 bool filter_is_whole(const struct filter *filter);
 
 /* The interface and program of a link. All zero if there is no link; no interface if that has gone.
@@ -65,13 +72,19 @@ int filter_unlink(struct filter *filter, enum pin pin);
 int filter_pin(struct filter *filter, enum pin pin, int fd);
 int filter_unpin(struct filter *filter, enum pin pin);
 
-/* Removes every pin, which frees the objects. */
+/* Removes every pin, which frees the objects. The shared ones go with the last filter. */
 int filter_remove(struct filter *filter);
 
 /* Makes `control` the live one, in one system call. */
 int filter_commit(struct filter *filter, struct control control);
 
-/* Kernel memory held by the filter's maps. */
+struct bpf_map_info map_info(int fd);
+
+/* Maps all of an array that was made mappable. */
+int map_view(int fd, bool writable, struct array *view);
+void map_unview(struct array *view);
+
+/* Kernel memory held by the filter's maps, without the bans that all filters share. */
 uint64_t filter_kernel_bytes(const struct filter *filter);
 
 /* Turns a pin folder's name back into an interface's, in place. */

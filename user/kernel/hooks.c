@@ -4,11 +4,9 @@
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 #include <linux/if_link.h>
-#include <net/if_arp.h>
-#include <sys/ioctl.h>
-#include <sys/socket.h>
 
 #include "base/log.h"
+#include "kernel/programs.h"
 #include "kernel/tc.h"
 
 const char *mode_name(enum mode mode)
@@ -17,133 +15,138 @@ const char *mode_name(enum mode mode)
 		[MODE_AUTO] = "auto",
 		[MODE_NATIVE] = "native",
 		[MODE_GENERIC] = "generic",
+		[MODE_TC] = "tc",
 	};
 
 	return names[mode];
 }
 
-unsigned int hooks_ifindex(const struct filter *filter)
+const char *hook_name(enum hook hook)
 {
-	return filter_link_info(filter, PIN_XDP_LINK).xdp.ifindex;
+	return hook == HOOK_XDP ? "xdp" : hook == TC_INGRESS ? "tc-ingress" : "tc-egress";
 }
 
 /* A link follows its interface through a rename, and into another namespace. */
-static bool is_linked_to(const struct filter *filter, unsigned int index)
+enum mode hooks_xdp_mode(const struct filter *filter)
 {
 	LIBBPF_OPTS(bpf_xdp_query_opts, attached);
 	struct bpf_link_info link = filter_link_info(filter, PIN_XDP_LINK);
 
-	return index && link.xdp.ifindex == index && !bpf_xdp_query((int)index, 0, &attached) &&
-	       (attached.drv_prog_id == link.prog_id || attached.skb_prog_id == link.prog_id);
+	if (!link.xdp.ifindex || link.xdp.ifindex != if_nametoindex(filter->name) ||
+	    bpf_xdp_query((int)link.xdp.ifindex, 0, &attached))
+		return MODE_TC;
+	if (attached.drv_prog_id == link.prog_id)
+		return MODE_NATIVE;
+	return attached.skb_prog_id == link.prog_id ? MODE_GENERIC : MODE_TC;
 }
 
-bool hooks_have_xdp(const struct filter *filter)
+unsigned int hooks_attached(const struct filter *filter)
 {
-	return filter_is_whole(filter) && is_linked_to(filter, if_nametoindex(filter->name));
+	unsigned int index = if_nametoindex(filter->name);
+
+	if (filter_is_foreign(filter) || !filter->control.ifindex)
+		return 0;
+	return (hooks_xdp_mode(filter) != MODE_TC) << HOOK_XDP |
+	       tc_is_attached(filter, index, TC_INGRESS) << TC_INGRESS |
+	       tc_is_attached(filter, index, TC_EGRESS) << TC_EGRESS;
+}
+
+bool hooks_alive(const struct filter *filter)
+{
+	bool has_links = false;
+
+	for (enum pin pin = PIN_TC_INGRESS; pin < PIN_COUNT; pin++) {
+		if (filter_link_info(filter, pin).xdp.ifindex)
+			return true;
+		has_links |= filter->fds[pin] >= 0;
+	}
+	/* Under clsact there is no link to ask, so another namespace has the benefit of the doubt.
+	 */
+	if (filter_is_foreign(filter))
+		return !has_links && filter->control.hooks;
+	return tc_is_attached(filter, filter->control.ifindex, TC_INGRESS);
 }
 
 bool hooks_enforcing(const struct filter *filter)
 {
-	return hooks_have_xdp(filter) &&
-	       (!filter->control.hooks ||
-		!(filter->control.hooks & ~tc_attached(filter, hooks_ifindex(filter))));
-}
-
-int interface_find(const struct filter *filter, struct interface *interface)
-{
-	__cleanup_fd int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-	struct ifreq request = {};
-
-	interface->index = if_nametoindex(filter->name);
-	if (hooks_ifindex(filter) && !is_linked_to(filter, interface->index))
-		return fail(
-			-EEXIST,
-			"the %s that is filtered has been renamed or moved; run `bloomxdp unload %s`, then load again",
-			filter->name, filter->name);
-	if (!interface->index)
-		return fail(-ENODEV, "no interface named %s; `ip link` lists them", filter->name);
-	memcpy(request.ifr_name, filter->name, sizeof(filter->name));
-	if (ioctl(fd, SIOCGIFHWADDR, &request))
-		return fail_errno("cannot inspect %s", filter->name);
-	interface->loopback = request.ifr_hwaddr.sa_family == ARPHRD_LOOPBACK;
-	interface->raw_ip = request.ifr_hwaddr.sa_family != ARPHRD_ETHER && !interface->loopback;
-	return 0;
+	return filter_is_whole(filter) && !(filter->control.hooks & ~hooks_attached(filter));
 }
 
 enum mode hooks_mode(const struct filter *filter)
 {
-	uint32_t generic_id = 0;
-
-	bpf_xdp_query_id((int)hooks_ifindex(filter), XDP_FLAGS_SKB_MODE, &generic_id);
-	return generic_id ? MODE_GENERIC : MODE_NATIVE;
+	return filter->control.hooks & 1 << HOOK_XDP ? hooks_xdp_mode(filter) : MODE_TC;
 }
 
 struct short_text hooks_text(const struct filter *filter)
 {
-	struct short_text result;
+	struct short_text result = { "TC" };
 
-	snprintf(result.text, sizeof(result.text), "%s XDP%s", mode_name(hooks_mode(filter)),
-		 filter->control.hooks ? " and TC" : "");
+	if (hooks_mode(filter) != MODE_TC)
+		snprintf(result.text, sizeof(result.text), "%s XDP%s",
+			 mode_name(hooks_mode(filter)),
+			 filter->control.hooks == 1 << HOOK_XDP ? "" : " and TC");
 	return result;
 }
 
-bool hooks_need_attaching(const struct filter *filter, enum mode mode)
+int hooks_find_interface(const struct filter *filter, struct interface *interface)
 {
-	return !hooks_have_xdp(filter) || (mode != MODE_AUTO && mode != hooks_mode(filter));
+	if (filter->control.ifindex && hooks_alive(filter) && !hooks_attached(filter))
+		return fail(
+			-EEXIST,
+			"the %s that is filtered has been renamed or moved; run `bloomxdp unload %s`, then load again",
+			filter->name, filter->name);
+	return interface_find(filter->name, interface);
 }
 
-static int link_create(const struct interface *interface, enum mode mode, int stub_fd)
+/* A link's failure has only a number. The same request over netlink gets the driver's words. */
+static const char *explain_refusal(const struct interface *interface, uint32_t flags, int stub_fd,
+				   int error)
+{
+	const char *words;
+
+	if (error == -EBUSY || error == -EEXIST)
+		return "it already has an XDP program, which `bpftool net` names";
+	if (interface->raw_ip && flags == XDP_FLAGS_DRV_MODE)
+		return "its frames have no Ethernet header";
+	kernel_complaint();
+	if (!bpf_xdp_attach((int)interface->index, stub_fd, flags | XDP_FLAGS_UPDATE_IF_NOEXIST,
+			    NULL))
+		bpf_xdp_detach((int)interface->index, flags, NULL);
+	words = kernel_complaint();
+	return *words ? words : strerror(-error);
+}
+
+int hooks_attach_xdp(struct filter *filter, const struct interface *interface, enum mode mode,
+		     int stub_fd)
 {
 	LIBBPF_OPTS(bpf_link_create_opts, options,
-		    .flags = mode == MODE_NATIVE ? XDP_FLAGS_DRV_MODE : XDP_FLAGS_SKB_MODE);
+		    .flags = mode == MODE_GENERIC ? XDP_FLAGS_SKB_MODE : XDP_FLAGS_DRV_MODE);
+	int link = filter_unlink(filter, PIN_XDP_LINK);
+	const char *why;
 
+	if (link)
+		return link;
 	/* tun accepts a native program even where its frames have no Ethernet header for XDP. */
-	if (mode == MODE_NATIVE && interface->raw_ip)
-		return -EOPNOTSUPP;
-	return bpf_link_create(stub_fd, (int)interface->index, BPF_XDP, &options);
+	link = interface->raw_ip && mode != MODE_GENERIC ?
+		       -EOPNOTSUPP :
+		       bpf_link_create(stub_fd, (int)interface->index, BPF_XDP, &options);
+	if (link >= 0)
+		return filter_pin(filter, PIN_XDP_LINK, link);
+	why = explain_refusal(interface, options.flags, stub_fd, link);
+	if (mode != MODE_AUTO)
+		return fail(link, "%s: cannot attach in %s mode: %s; try --mode auto", filter->name,
+			    mode_name(mode), why);
+	warn("%s: using TC, which is slower than native XDP: %s", filter->name, why);
+	return 1;
 }
 
-static int attach(struct filter *filter, const struct interface *interface, enum mode mode,
-		  int stub_fd)
+int hooks_detach(struct filter *filter, unsigned int hooks)
 {
-	int link = link_create(interface, mode == MODE_AUTO ? MODE_NATIVE : mode, stub_fd);
+	unsigned int index = filter_is_foreign(filter) ? 0 : filter->control.ifindex;
+	int error = hooks & 1 << HOOK_XDP ? filter_unlink(filter, PIN_XDP_LINK) : 0;
 
-	if (link == -EBUSY || link == -EEXIST)
-		return fail(
-			link,
-			"%s already has an XDP program; `bpftool net` names it, and it must go first",
-			filter->name);
-	if (link < 0 && mode == MODE_AUTO) {
-		warn("%s: no native XDP (%s); using the slower generic mode", filter->name,
-		     strerror(-link));
-		link = link_create(interface, MODE_GENERIC, stub_fd);
-	}
-	if (link < 0)
-		return fail(link, "%s: cannot attach in %s mode: %s%s", filter->name,
-			    mode_name(mode), strerror(-link),
-			    mode == MODE_AUTO ? "" : "; try --mode auto");
-	return filter_pin(filter, PIN_XDP_LINK, link);
-}
-
-int hooks_attach(struct filter *filter, const struct interface *interface, enum mode mode,
-		 int stub_fd)
-{
-	enum mode before = hooks_ifindex(filter) ? hooks_mode(filter) : MODE_AUTO;
-	int error = filter_unlink(filter, PIN_XDP_LINK);
-
-	if (error)
-		return error;
-	error = attach(filter, interface, mode, stub_fd);
-	if (error && before != MODE_AUTO)
-		attach(filter, interface, before, stub_fd);
+	for (enum hook hook = TC_INGRESS; hook <= TC_EGRESS && !error; hook++)
+		if (hooks & 1 << hook)
+			error = tc_detach(filter, index, hook);
 	return error;
-}
-
-int hooks_detach(struct filter *filter)
-{
-	unsigned int index = filter_is_foreign(filter) ? 0 :
-			     hooks_ifindex(filter)     ?:
-							 if_nametoindex(filter->name);
-
-	return tc_detach(filter, index, ALL_TC_HOOKS) ?: filter_unlink(filter, PIN_XDP_LINK);
 }

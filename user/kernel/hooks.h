@@ -1,50 +1,45 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Attaching the stubs to an interface. */
+/* The stubs on an interface's hooks. A set of hooks has a bit for each enum hook. */
 #pragma once
 
 #include "base/text.h"
 #include "kernel/filter.h"
+#include "kernel/interface.h"
 
-/* The numbers are saved. */
+#define ALL_HOOKS ((1U << HOOK_COUNT) - 1)
+
+/* Where incoming packets meet the address lists. The numbers are saved. */
 enum mode {
 	MODE_AUTO,
 	MODE_NATIVE,
 	MODE_GENERIC,
+	MODE_TC,
 	MODE_COUNT,
 };
 
 const char *mode_name(enum mode mode);
+const char *hook_name(enum hook hook);
 
-struct interface {
-	unsigned int index;
-	bool raw_ip;
-	bool loopback;
-};
+/* The hooks that hold the filter's stubs, on the interface that now has its name. */
+unsigned int hooks_attached(const struct filter *filter);
 
-/* The interface that has the filter's name. */
-int interface_find(const struct filter *filter, struct interface *interface);
+/* Whether a stub is attached at all, even to an interface that has been renamed or moved. */
+bool hooks_alive(const struct filter *filter);
 
-/* Where the kernel has the filter attached, or 0. The index is one of the filter's namespace. */
-unsigned int hooks_ifindex(const struct filter *filter);
-
-/* Whether a whole filter runs on the interface that now has its name. */
-bool hooks_have_xdp(const struct filter *filter);
-
-/* The same, with every TC hook that it needs. */
+/* Whether a whole filter runs on every hook that it needs. */
 bool hooks_enforcing(const struct filter *filter);
 
-/* The mode that the kernel reports for an attached filter. */
-enum mode hooks_mode(const struct filter *filter);
+/* How the XDP stub is attached; MODE_TC if it is not. */
+enum mode hooks_xdp_mode(const struct filter *filter);
 
-/* Such as "native XDP and TC". */
+/* The live generation's mode, and the same in words, such as "native XDP and TC". */
+enum mode hooks_mode(const struct filter *filter);
 struct short_text hooks_text(const struct filter *filter);
 
-/* Whether hooks_attach() would have to change anything. */
-bool hooks_need_attaching(const struct filter *filter, enum mode mode);
+/* As interface_find(), but refuses if the filter has followed its interface elsewhere. */
+int hooks_find_interface(const struct filter *filter, struct interface *interface);
 
-/* Attaches the stub, or moves it to another mode. On failure an attached filter stays attached. */
-int hooks_attach(struct filter *filter, const struct interface *interface, enum mode mode,
-		 int stub_fd);
-
-/* Detaches from XDP and TC. */
-int hooks_detach(struct filter *filter);
+/* With MODE_AUTO, it says why and returns 1 where native XDP is not to be had. */
+int hooks_attach_xdp(struct filter *filter, const struct interface *interface, enum mode mode,
+		     int stub_fd);
+int hooks_detach(struct filter *filter, unsigned int hooks);

@@ -2,14 +2,14 @@
 #include "kernel/image_map.h"
 
 #include <bpf/bpf.h>
-#include <sys/mman.h>
 
 #include "base/log.h"
+#include "kernel/filter.h"
 
 int image_map_create(const struct image *image, size_t bytes)
 {
 	LIBBPF_OPTS(bpf_map_create_opts, options, .map_flags = BPF_F_MMAPABLE | BPF_F_RDONLY_PROG);
-	__cleanup_fd int fd = bpf_map_create(BPF_MAP_TYPE_ARRAY, "bloomxdp_image", sizeof(uint32_t),
+	__cleanup_fd int fd = bpf_map_create(BPF_MAP_TYPE_ARRAY, "image_map", sizeof(uint32_t),
 					     bytes, 1, &options);
 	const uint32_t zero = 0;
 
@@ -21,30 +21,9 @@ int image_map_create(const struct image *image, size_t bytes)
 	return take_fd(&fd);
 }
 
-static struct bpf_map_info map_info(int fd)
-{
-	struct bpf_map_info info = {};
-
-	bpf_obj_get_info_by_fd(fd, &info, &(uint32_t){ sizeof(info) });
-	return info;
-}
-
-uint32_t image_map_id(int fd)
-{
-	return map_info(fd).id;
-}
-
-int image_map_view(uint32_t id, struct array *mapping)
+int image_map_view(uint32_t id, struct array *view)
 {
 	__cleanup_fd int fd = bpf_map_get_fd_by_id(id);
-	size_t bytes = map_info(fd).value_size;
-	void *data;
 
-	if (fd == -ENOENT)
-		return fd;
-	data = mmap(NULL, bytes, PROT_READ, MAP_SHARED, fd, 0);
-	if (data == MAP_FAILED)
-		return fail_errno("cannot read the kernel's copy of the lists");
-	*mapping = array_borrow(data, bytes);
-	return 0;
+	return fd == -ENOENT ? fd : map_view(fd, false, view);
 }

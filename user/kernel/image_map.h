@@ -7,7 +7,6 @@
 
 /* Returns the descriptor of a frozen map that holds a copy of the image. */
 int image_map_create(const struct image *image, size_t bytes);
-uint32_t image_map_id(int fd);
 
 /* Maps a live image for reading. Silent only about -ENOENT. */
-int image_map_view(uint32_t id, struct array *mapping);
+int image_map_view(uint32_t id, struct array *view);

@@ -5,28 +5,61 @@
 #include <bpf/libbpf.h>
 #include <fcntl.h>
 
-#include "addresses.skel.h"
+#include "addresses_tc.skel.h"
+#include "addresses_xdp.skel.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "names.skel.h"
 #include "stub.skel.h"
 
 /* An LRU map lends its free entries to each CPU in batches of 128. */
 #define LRU_ENTRIES_A_CPU 160
 
+#define COMPLAINT_PREFIX "libbpf: Kernel error message: "
+
+static char complaint[256];
+
+/* libbpf gives the kernel's explanations out only as log lines. */
 static int __printf(2, 0)
 	print_libbpf(enum libbpf_print_level level, const char *format, va_list args)
 {
-	return level <= LIBBPF_INFO && getenv("BLOOMXDP_DEBUG") ? vfprintf(stderr, format, args) :
-								  0;
+	__cleanup_free char *line = level <= LIBBPF_INFO ? vformat_string(format, args) : NULL;
+
+	if (line && starts_with(line, COMPLAINT_PREFIX))
+		snprintf(complaint, sizeof(complaint), "%.*s",
+			 (int)(strcspn(line, "\n") - strlen(COMPLAINT_PREFIX)),
+			 line + strlen(COMPLAINT_PREFIX));
+	else if (line && getenv("BLOOMXDP_DEBUG"))
+		fputs(line, stderr);
+	return 0;
 }
 
-/* The descriptor under which the object being loaded knows its image, or -1. */
-static int loading_image_fd = -1;
+const char *kernel_complaint(void)
+{
+	static char taken[sizeof(complaint)];
 
-/* See live_image(). libbpf addresses a value directly only in maps whose size the compiler set. */
-static int address_image_directly(struct bpf_program *program, struct bpf_prog_load_opts *options,
-				  long flags)
+	memcpy(taken, complaint, sizeof(taken));
+	*complaint = '\0';
+	return taken;
+}
+
+static const struct bpf_object *loading;
+
+/* True of image_map and live_map. */
+static bool is_addressed_directly(int fd)
+{
+	const struct bpf_map *map;
+
+	bpf_object__for_each_map(map, loading)
+		if (bpf_map__fd(map) == fd)
+			return ends_with(bpf_map__name(map), "_map");
+	return false;
+}
+
+/* See address_of_value(). libbpf does this only for maps that it makes from global variables. */
+static int address_values_directly(struct bpf_program *program, struct bpf_prog_load_opts *options,
+				   long flags)
 {
 	size_t count = bpf_program__insn_cnt(program);
 	__cleanup_free struct bpf_insn *code = zalloc(count * sizeof(*code));
@@ -34,7 +67,7 @@ static int address_image_directly(struct bpf_program *program, struct bpf_prog_l
 	memcpy(code, bpf_program__insns(program), count * sizeof(*code));
 	for (size_t at = 0; at < count; at++)
 		if (code[at].code == (BPF_LD | BPF_DW) && code[at].src_reg == BPF_PSEUDO_MAP_FD &&
-		    code[at].imm == loading_image_fd)
+		    is_addressed_directly(code[at].imm))
 			code[at].src_reg = BPF_PSEUDO_MAP_VALUE;
 	options->prog_flags |= flags;
 	return bpf_program__set_insns(program, code, count);
@@ -43,8 +76,8 @@ static int address_image_directly(struct bpf_program *program, struct bpf_prog_l
 static void __attribute__((constructor)) set_up_libbpf(void)
 {
 	LIBBPF_OPTS(libbpf_prog_handler_opts, xdp, .cookie = BPF_F_XDP_HAS_FRAGS,
-		    .prog_prepare_load_fn = address_image_directly);
-	LIBBPF_OPTS(libbpf_prog_handler_opts, tc, .prog_prepare_load_fn = address_image_directly);
+		    .prog_prepare_load_fn = address_values_directly);
+	LIBBPF_OPTS(libbpf_prog_handler_opts, tc, .prog_prepare_load_fn = address_values_directly);
 
 	libbpf_set_print(print_libbpf);
 	if (libbpf_register_prog_handler("xdp.frags", BPF_PROG_TYPE_XDP, BPF_XDP, &xdp) < 0 ||
@@ -77,28 +110,33 @@ static struct bpf_map *map_for(const struct bpf_object *object, enum pin pin)
 	return bpf_object__find_map_by_name(object, pin == PIN_CONTROL ? ".bss" : pin_name(pin));
 }
 
-static int load_with_maps(struct filter *filter, struct bpf_object *object)
+/* The verifier of Linux 6.1 needs the map of a feature that is off, so that gets a token one. */
+static int load_with_maps(struct filter *filter, struct bpf_object *object, bool with_replies)
 {
 	uint32_t lru_entries = LRU_ENTRIES_A_CPU * libbpf_num_possible_cpus();
+	struct bpf_map *maps[PIN_TC_INGRESS];
 	int error = 0, fd;
 
 	for (enum pin pin = 0; pin < PIN_TC_INGRESS && !error; pin++) {
-		struct bpf_map *map = map_for(object, pin);
+		struct bpf_map *map = maps[pin] = map_for(object, pin);
 
-		if (map && filter->fds[pin] >= 0)
+		if (map && pin == PIN_REPLIES && !with_replies) {
+			error = bpf_map__set_max_entries(map, 1);
+			maps[pin] = NULL;
+		} else if (map && filter->fds[pin] >= 0) {
 			error = bpf_map__reuse_fd(map, filter->fds[pin]);
-		else if (map && bpf_map__type(map) == BPF_MAP_TYPE_LRU_HASH)
+		} else if (map && bpf_map__type(map) == BPF_MAP_TYPE_LRU_HASH) {
 			error = bpf_map__set_max_entries(
 				map, MAX(bpf_map__max_entries(map), lru_entries));
+		}
 	}
+	loading = object;
 	if (error || bpf_object__load(object))
 		return load_failed();
-	for (enum pin pin = 0; pin < PIN_TC_INGRESS && !error; pin++) {
-		const struct bpf_map *map = map_for(object, pin);
-
-		if (map && bpf_map__autocreate(map) && filter->fds[pin] < 0)
-			error = duplicate(bpf_map__fd(map), &fd) ?: filter_pin(filter, pin, fd);
-	}
+	for (enum pin pin = 0; pin < PIN_TC_INGRESS && !error; pin++)
+		if (maps[pin] && filter->fds[pin] < 0)
+			error = duplicate(bpf_map__fd(maps[pin]), &fd) ?:
+									 filter_pin(filter, pin, fd);
 	return error;
 }
 
@@ -111,45 +149,39 @@ static struct bpf_object *open_object(const void *(*elf_bytes)(size_t *))
 	return bpf_object__open_mem(bytes, size, &options);
 }
 
-static int take_program(const struct bpf_object *object, const char *name, int *fd)
+int stubs_load(struct filter *filter, int stub_fds[HOOK_COUNT])
 {
-	return duplicate(bpf_program__fd(bpf_object__find_program_by_name(object, name)), fd);
-}
-
-int stubs_load(struct filter *filter, struct stubs *stubs)
-{
+	static const char *const names[HOOK_COUNT] = {
+		[TC_INGRESS] = "bloomxdp_in", [TC_EGRESS] = "bloomxdp_out", [HOOK_XDP] = "bloomxdp"
+	};
 	__cleanup(close_object) struct bpf_object *object = open_object(stub_bpf__elf_bytes);
-	int error = object ? load_with_maps(filter, object) : load_failed();
+	int error = object ? load_with_maps(filter, object, false) : load_failed();
 
-	error = error ?: take_program(object, "bloomxdp", &stubs->xdp);
-	error = error ?: take_program(object, "bloomxdp_in", &stubs->tc[TC_INGRESS]);
-	return error ?: take_program(object, "bloomxdp_out", &stubs->tc[TC_EGRESS]);
-}
-
-void stubs_close(struct stubs *stubs)
-{
-	close_fd(&stubs->xdp);
-	for (enum tc_hook hook = 0; hook < TC_HOOK_COUNT; hook++)
-		close_fd(&stubs->tc[hook]);
+	for (enum hook hook = 0; hook < HOOK_COUNT && !error; hook++)
+		error = duplicate(
+			bpf_program__fd(bpf_object__find_program_by_name(object, names[hook])),
+			&stub_fds[hook]);
+	return error;
 }
 
 int program_load(struct filter *filter, enum program program, int image_fd,
 		 const struct settings *settings, int *program_fd)
 {
-	__cleanup(close_object) struct bpf_object *object = open_object(
-		program == PROGRAM_NAMES ? names_bpf__elf_bytes : addresses_bpf__elf_bytes);
-	struct bpf_map *image = object ? bpf_object__find_map_by_name(object, "image_map") : NULL;
+	static const void *(*const objects[PROGRAM_COUNT])(size_t *) = {
+		[PROGRAM_XDP] = addresses_xdp_bpf__elf_bytes,
+		[PROGRAM_TC_ADDRESSES] = addresses_tc_bpf__elf_bytes,
+		[PROGRAM_NAMES] = names_bpf__elf_bytes,
+	};
+	__cleanup(close_object) struct bpf_object *object = open_object(objects[program]);
 	int error;
 
-	if (!image || bpf_map__reuse_fd(image, image_fd) ||
+	if (!object ||
+	    bpf_map__reuse_fd(bpf_object__find_map_by_name(object, "image_map"), image_fd) ||
 	    bpf_map__set_initial_value(bpf_object__find_map_by_name(object, ".rodata.settings"),
-				       settings, sizeof(*settings)) ||
-	    bpf_map__set_autocreate(map_for(object, PIN_EVENTS), settings->reporting))
+				       settings, sizeof(*settings)))
 		return load_failed();
-	loading_image_fd = bpf_map__fd(image);
-	error = load_with_maps(filter, object);
-	loading_image_fd = -1;
-	return error ?:
-		       duplicate(bpf_program__fd(bpf_object__next_program(object, NULL)),
-				 program_fd);
+	error = load_with_maps(filter, object, settings->allow_replies);
+	if (error)
+		return error;
+	return duplicate(bpf_program__fd(bpf_object__next_program(object, NULL)), program_fd);
 }

@@ -5,25 +5,17 @@
 #include "kernel/filter.h"
 
 enum program {
-	PROGRAM_ADDRESSES,
+	PROGRAM_XDP,
+	PROGRAM_TC_ADDRESSES,
 	PROGRAM_NAMES,
+	PROGRAM_COUNT,
 };
 
 int program_load(struct filter *filter, enum program program, int image_fd,
 		 const struct settings *settings, int *program_fd);
 
-struct stubs {
-	int xdp;
-	int tc[TC_HOOK_COUNT];
-};
+/* One for each enum hook. */
+int stubs_load(struct filter *filter, int stub_fds[HOOK_COUNT]);
 
-#define STUBS_INIT             \
-	{                      \
-		-1,            \
-		{              \
-			-1, -1 \
-		}              \
-	}
-
-int stubs_load(struct filter *filter, struct stubs *stubs);
-void stubs_close(struct stubs *stubs);
+/* What the kernel last said about a netlink request that it refused, or "". */
+const char *kernel_complaint(void);

@@ -15,14 +15,14 @@
  * first. */
 #define CLSACT_PRIORITY 1
 
-static struct bpf_tc_hook clsact_hook(unsigned int ifindex, enum tc_hook hook)
+static struct bpf_tc_hook clsact_hook(unsigned int ifindex, enum hook hook)
 {
 	return (struct bpf_tc_hook){ sizeof(struct bpf_tc_hook), (int)ifindex,
 				     .attach_point =
 					     hook == TC_INGRESS ? BPF_TC_INGRESS : BPF_TC_EGRESS };
 }
 
-static struct bpf_tc_opts clsact_place(enum tc_hook hook)
+static struct bpf_tc_opts clsact_place(enum hook hook)
 {
 	struct bpf_tc_opts place;
 
@@ -34,7 +34,7 @@ static struct bpf_tc_opts clsact_place(enum tc_hook hook)
 	return place;
 }
 
-static bool clsact_has(unsigned int ifindex, enum tc_hook hook, enum tc_hook stub)
+static bool clsact_has(unsigned int ifindex, enum hook hook, enum hook stub)
 {
 	struct bpf_tc_hook where = clsact_hook(ifindex, hook);
 	struct bpf_tc_opts place = clsact_place(stub);
@@ -42,7 +42,7 @@ static bool clsact_has(unsigned int ifindex, enum tc_hook hook, enum tc_hook stu
 	return ifindex && !bpf_tc_query(&where, &place);
 }
 
-static int clsact_detach(const struct filter *filter, unsigned int ifindex, enum tc_hook hook)
+static int clsact_detach(const struct filter *filter, unsigned int ifindex, enum hook hook)
 {
 	struct bpf_tc_hook where = clsact_hook(ifindex, hook);
 	struct bpf_tc_opts place = clsact_place(hook);
@@ -52,7 +52,7 @@ static int clsact_detach(const struct filter *filter, unsigned int ifindex, enum
 	return 0;
 }
 
-static int clsact_attach(const struct filter *filter, unsigned int ifindex, enum tc_hook hook,
+static int clsact_attach(const struct filter *filter, unsigned int ifindex, enum hook hook,
 			 int stub_fd)
 {
 	struct bpf_tc_hook where = clsact_hook(ifindex, hook);
@@ -81,25 +81,17 @@ static int clsact_attach(const struct filter *filter, unsigned int ifindex, enum
 	return 0;
 }
 
-static bool is_attached(const struct filter *filter, unsigned int ifindex, enum tc_hook hook)
+bool tc_is_attached(const struct filter *filter, unsigned int ifindex, enum hook hook)
 {
 	/* A tcx link has its interface where an XDP link does. */
 	if (filter->fds[PIN_TC_INGRESS + hook] >= 0)
-		return filter_link_info(filter, PIN_TC_INGRESS + hook).xdp.ifindex == ifindex;
+		return ifindex &&
+		       filter_link_info(filter, PIN_TC_INGRESS + hook).xdp.ifindex == ifindex;
 	return clsact_has(ifindex, hook, hook);
 }
 
-unsigned int tc_attached(const struct filter *filter, unsigned int ifindex)
-{
-	unsigned int hooks = 0;
-
-	for (enum tc_hook hook = 0; hook < TC_HOOK_COUNT; hook++)
-		hooks |= is_attached(filter, ifindex, hook) << hook;
-	return hooks;
-}
-
 /* First in line, because a program that accepts a packet ends the hook's run. */
-static int attach(struct filter *filter, unsigned int ifindex, enum tc_hook hook, int stub_fd)
+int tc_attach(struct filter *filter, unsigned int ifindex, enum hook hook, int stub_fd)
 {
 	LIBBPF_OPTS(bpf_link_create_opts, options, .flags = TCX_FIRST);
 	int link = filter_unlink(filter, PIN_TC_INGRESS + hook);
@@ -114,26 +106,10 @@ static int attach(struct filter *filter, unsigned int ifindex, enum tc_hook hook
 	return filter_pin(filter, PIN_TC_INGRESS + hook, link);
 }
 
-int tc_attach(struct filter *filter, unsigned int ifindex, unsigned int hooks,
-	      const int stub_fds[TC_HOOK_COUNT])
-{
-	int error = 0;
-
-	for (enum tc_hook hook = 0; hook < TC_HOOK_COUNT && !error; hook++)
-		if (hooks >> hook & 1 && !is_attached(filter, ifindex, hook))
-			error = attach(filter, ifindex, hook, stub_fds[hook]);
-	return error;
-}
-
 /* The clsact qdisc stays, since other filters may be under it. */
-int tc_detach(struct filter *filter, unsigned int ifindex, unsigned int hooks)
+int tc_detach(struct filter *filter, unsigned int ifindex, enum hook hook)
 {
-	int error = 0;
-
-	for (enum tc_hook hook = 0; hook < TC_HOOK_COUNT && !error; hook++)
-		if (hooks >> hook & 1)
-			error = filter->fds[PIN_TC_INGRESS + hook] >= 0 ?
-					filter_unlink(filter, PIN_TC_INGRESS + hook) :
-					clsact_detach(filter, ifindex, hook);
-	return error;
+	if (filter->fds[PIN_TC_INGRESS + hook] >= 0)
+		return filter_unlink(filter, PIN_TC_INGRESS + hook);
+	return clsact_detach(filter, ifindex, hook);
 }

@@ -4,14 +4,8 @@
 
 #include "kernel/filter.h"
 
-/* A set of hooks has a bit for each enum tc_hook. */
-#define ALL_TC_HOOKS ((1U << TC_HOOK_COUNT) - 1)
+bool tc_is_attached(const struct filter *filter, unsigned int ifindex, enum hook hook);
+int tc_attach(struct filter *filter, unsigned int ifindex, enum hook hook, int stub_fd);
 
-unsigned int tc_attached(const struct filter *filter, unsigned int ifindex);
-
-/* Attaches those of `hooks` that are not attached yet. */
-int tc_attach(struct filter *filter, unsigned int ifindex, unsigned int hooks,
-	      const int stub_fds[TC_HOOK_COUNT]);
-
-/* `ifindex` is 0 if the interface has gone. */
-int tc_detach(struct filter *filter, unsigned int ifindex, unsigned int hooks);
+/* `ifindex` is 0 if the interface is out of reach. */
+int tc_detach(struct filter *filter, unsigned int ifindex, enum hook hook);

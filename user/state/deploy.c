@@ -3,222 +3,80 @@
 
 #include <bpf/bpf.h>
 #include <signal.h>
-#include <sys/random.h>
-#include <time.h>
 
-#include "base/log.h"
-#include "kernel/counters.h"
-#include "kernel/image_map.h"
-#include "kernel/programs.h"
-#include "kernel/tc.h"
-#include "state/settings.h"
+#include "state/generation.h"
 
-struct slot_plan {
-	bool was_used[LIST_SLOTS];
-	const char *owner[LIST_SLOTS]; /* in the next generation */
-	bool inherited[LIST_SLOTS];
-};
-
-/* Prefers a slot that the running generation does not count in. */
-static uint8_t free_slot(const struct slot_plan *plan)
-{
-	int best = APPROXIMATE_SLOT - 1;
-
-	for (int slot = best; slot >= 0; slot--)
-		if (!plan->owner[slot] &&
-		    (!plan->was_used[slot] || plan->was_used[best] || plan->owner[best]))
-			best = slot;
-	return best;
-}
-
-/* A list keeps its slot, and so its counters, for as long as it stays loaded. */
-static void plan_slots(struct slot_plan *plan, struct state *next, const struct state *previous)
-{
-	bool placed[MAX_LISTS] = {};
-
-	for (size_t index = 0; index < snapshot_count(&previous->snapshot); index++) {
-		const struct list *old = snapshot_list(&previous->snapshot, index);
-		const struct list *new = snapshot_find(&next->snapshot, old);
-		uint8_t slot = previous->record.slots[index];
-
-		plan->was_used[slot] = true;
-		if (!new || placed[new - snapshot_list(&next->snapshot, 0)])
-			continue;
-		plan->owner[slot] = list_name(new);
-		plan->inherited[slot] = true;
-		next->record.slots[new - snapshot_list(&next->snapshot, 0)] = slot;
-		placed[new - snapshot_list(&next->snapshot, 0)] = true;
-	}
-	for (size_t index = 0; index < snapshot_count(&next->snapshot); index++) {
-		if (placed[index])
-			continue;
-		next->record.slots[index] = free_slot(plan);
-		plan->owner[next->record.slots[index]] =
-			list_name(snapshot_list(&next->snapshot, index));
-	}
-}
-
-static int label_new_slots(const struct filter *filter, const struct slot_plan *plan, bool all)
-{
-	int error = 0;
-
-	for (uint32_t slot = 0; slot < LIST_SLOTS && !error; slot++)
-		if (plan->owner[slot] && (all || !plan->inherited[slot]))
-			error = list_hits_reset(filter, slot, plan->owner[slot]);
-	return error;
-}
-
-/* A generation's programs, and the stubs if any hook lacks one. */
-struct programs {
-	int addresses;
-	int names;
-	struct stubs stubs;
-};
-
-static void programs_close(struct programs *programs)
-{
-	close_fd(&programs->addresses);
-	close_fd(&programs->names);
-	stubs_close(&programs->stubs);
-}
-
-/* Loopback's ingress sees every packet that its egress does. */
-static unsigned int tc_hooks_for(const struct state *next, const struct interface *interface)
-{
-	if (!snapshot_has_names(&next->snapshot))
-		return 0;
-	return interface->loopback ? 1 << TC_INGRESS : ALL_TC_HOOKS;
-}
-
-static int load_programs(struct programs *programs, struct filter *filter, const struct state *next,
-			 const struct interface *interface, int image_fd)
-{
-	unsigned int hooks = tc_hooks_for(next, interface);
-	struct settings settings;
-	int error = settings_make(&settings, next, interface->raw_ip);
-
-	error = error ?:
-			program_load(filter, PROGRAM_ADDRESSES, image_fd, &settings,
-				     &programs->addresses);
-	if (hooks)
-		error = error ?:
-				program_load(filter, PROGRAM_NAMES, image_fd, &settings,
-					     &programs->names);
-	if (hooks_need_attaching(filter, next->record.options.mode) ||
-	    (hooks && hooks & ~tc_attached(filter, interface->index)))
-		error = error ?: stubs_load(filter, &programs->stubs);
-	return error;
-}
-
-/* A negative descriptor empties the slot. */
-static int set_slot(const struct filter *filter, enum pin dispatch, uint32_t side, int program_fd)
-{
-	int fd = filter->fds[dispatch];
-
-	if (program_fd >= 0 ? bpf_map_update_elem(fd, &side, &program_fd, BPF_ANY) :
-			      bpf_map_delete_elem(fd, &side) && errno != ENOENT)
-		return fail_errno("%s: cannot %s", filter->name,
-				  program_fd >= 0 ? "install the new program" :
-						    "free the previous lists");
-	return 0;
-}
-
-static int commit(struct filter *filter, struct control control, const struct programs *programs)
-{
-	struct counters totals;
-	int error = counters_read(filter, &totals);
-
-	control.side = filter->control.generation ? !filter->control.side : 0;
-	control.unlisted_before = counters_unlisted(&totals);
-	control.false_positives_before = totals.bloom_false_positives;
-	error = error ?: set_slot(filter, PIN_DISPATCH, control.side, programs->addresses);
-	error = error ?: set_slot(filter, PIN_TC_DISPATCH, control.side, programs->names);
-	return error ?: filter_commit(filter, control);
-}
-
-static int switch_over(struct filter *filter, struct state *next, const struct slot_plan *plan,
-		       int image_fd)
-{
-	__cleanup(programs_close) struct programs programs = { -1, -1, STUBS_INIT };
-	struct control control = { .image_id = image_map_id(image_fd),
-				   .generation = next->record.generation };
-	bool fresh_counters = !filter->control.generation || filter->fds[PIN_LIST_HITS] < 0;
-	enum mode mode = next->record.options.mode;
-	bool attached = hooks_have_xdp(filter), attach = hooks_need_attaching(filter, mode);
-	struct interface interface;
-	int error = interface_find(filter, &interface);
-
-	if (error)
-		return error;
-	control.hooks = tc_hooks_for(next, &interface);
-	error = attached ? 0 : hooks_detach(filter);
-	error = error ?: load_programs(&programs, filter, next, &interface, image_fd);
-	error = error ?: state_stage(next, filter) ?: label_new_slots(filter, plan, fresh_counters);
-	/* The last step is the one that takes effect: the commit, or else attaching. */
-	if (attached) {
-		error = error ?:
-				tc_attach(filter, interface.index, control.hooks,
-					  programs.stubs.tc);
-		if (attach)
-			error = error ?: hooks_attach(filter, &interface, mode, programs.stubs.xdp);
-		return error ?: commit(filter, control, &programs);
-	}
-	error = error ?: commit(filter, control, &programs);
-	error = error ?: tc_attach(filter, interface.index, control.hooks, programs.stubs.tc);
-	return error ?: hooks_attach(filter, &interface, mode, programs.stubs.xdp);
-}
-
-/* Frees what the live generation does not use: the other side's programs and image, and idle hooks.
+/* A filter that fell back to TC stays there, since trying the driver again could bounce the link.
  */
-static int release_unused(struct filter *filter)
+static enum mode mode_for(const struct filter *filter, const struct state *next,
+			  const struct state *previous)
 {
-	uint32_t idle = !filter->control.side;
-	int error = tc_detach(filter, if_nametoindex(filter->name),
-			      hooks_ifindex(filter) ? ALL_TC_HOOKS & ~filter->control.hooks :
-						      ALL_TC_HOOKS);
+	enum mode wanted = next->record.options.mode;
 
-	error = error						 ?:
-			set_slot(filter, PIN_DISPATCH, idle, -1) ?:
-			set_slot(filter, PIN_TC_DISPATCH, idle, -1);
-	for (enum pin pin = PIN_FLOWS_IN; pin < PIN_TC_INGRESS && !filter->control.hooks; pin++)
-		error = error ?: filter_unpin(filter, pin);
+	if (wanted != MODE_AUTO || !hooks_enforcing(filter))
+		return wanted;
+	return previous->record.options.mode == MODE_AUTO ? hooks_mode(filter) : MODE_AUTO;
+}
+
+/* Returns 1 if the generation is in force but tidying up after it failed. */
+static int run_generation(struct filter *filter, struct state *next, enum mode mode,
+			  const struct slot_plan *plan, int image_fd)
+{
+	bool existed = filter->control.generation || hooks_alive(filter);
+	int error = generation_start(filter, next, mode, plan, image_fd);
+
+	if (!error)
+		return state_settle(filter) || generation_release_rest(filter);
+	if (!existed && !hooks_detach(filter, ALL_HOOKS))
+		filter_remove(filter);
+	else if (filter->control.generation)
+		generation_release_rest(filter);
+	state_settle(filter);
 	return error;
 }
 
-static int tidy_up(struct filter *filter, const struct slot_plan *plan)
+/*
+ * An interface takes one XDP program, so native and generic cannot overlap. The lists are enforced
+ * at TC in between. If the new mode is refused, the old lists go back in the old one.
+ */
+static int change_xdp_mode(struct filter *filter, struct state *next, const struct state *previous,
+			   const struct slot_plan *plan, int image_fd)
 {
-	int error = state_settle(filter) ?: release_unused(filter);
+	__cleanup_fd int old_image_fd = bpf_map_get_fd_by_id(filter->control.image_id);
+	const struct slot_plan unchanged = {};
+	enum mode before = hooks_mode(filter);
+	struct state old = *previous;
+	int result;
 
-	for (uint32_t slot = 0; slot < LIST_SLOTS && !error; slot++)
-		if (plan->was_used[slot] && !plan->owner[slot])
-			error = list_hits_reset(filter, slot, "");
-	return error;
+	if (old_image_fd < 0 || old.record.generation != filter->control.generation)
+		return run_generation(filter, next, MODE_TC, plan, image_fd) ?:
+			       !!run_generation(filter, next, next->record.options.mode, &unchanged,
+						image_fd);
+	result = run_generation(filter, &old, MODE_TC, &unchanged, old_image_fd);
+	if (result)
+		return result < 0 ? result : -EIO;
+	result = run_generation(filter, next, next->record.options.mode, plan, image_fd);
+	if (result < 0)
+		run_generation(filter, &old, before, &unchanged, old_image_fd);
+	return result;
 }
 
 int deploy(struct filter *filter, struct state *next, const struct state *previous, int image_fd)
 {
-	bool existed = filter->control.generation || hooks_ifindex(filter);
+	enum mode mode = mode_for(filter, next, previous), attached = hooks_xdp_mode(filter);
 	struct slot_plan plan = {};
 	sigset_t all, usual;
-	int error;
+	int result;
 
-	/* Random, so that state from before a reboot never passes for a running generation. */
-	if (getrandom(&next->record.generation, sizeof(uint64_t), 0) != sizeof(uint64_t))
-		return fail_errno("cannot get a random number");
-	next->record.generation |= 1;
-	next->record.time = time(NULL);
-	plan_slots(&plan, next, previous);
-	/* A change of mode detaches for a moment, and can itself hang up the SSH session. */
+	slots_plan(&plan, next, previous);
+	/* Attaching can bounce the link, and so hang up the SSH session that asked for it. */
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, &usual);
-	error = switch_over(filter, next, &plan, image_fd);
+	if ((attached == MODE_NATIVE && mode == MODE_GENERIC) ||
+	    (attached == MODE_GENERIC && (mode == MODE_NATIVE || mode == MODE_AUTO)))
+		result = change_xdp_mode(filter, next, previous, &plan, image_fd);
+	else
+		result = run_generation(filter, next, mode, &plan, image_fd);
 	sigprocmask(SIG_SETMASK, &usual, NULL);
-	if (!error)
-		return tidy_up(filter, &plan) ? 1 : 0;
-	if (existed)
-		release_unused(filter);
-	else if (!hooks_detach(filter))
-		filter_remove(filter);
-	state_settle(filter);
-	return error;
+	return result ?: !!slots_clear_unused(filter, &plan);
 }

@@ -21,6 +21,9 @@ static void set_lists(struct settings *settings, const struct state *state)
 	}
 	if (state->record.blooms.approximate.keys)
 		settings->main_tag = TAG_APPROXIMATE;
+	if (settings->allow_replies)
+		settings->main_tag = TAG_NONE;
+	settings->list_slots[TAG_BANNED] = BAN_SLOT;
 	settings->list_slots[TAG_APPROXIMATE] = APPROXIMATE_SLOT;
 	settings->main_slot = settings->list_slots[settings->main_tag];
 }
@@ -67,9 +70,18 @@ static int set_near(struct settings *settings)
 	return error;
 }
 
-int settings_make(struct settings *settings, const struct state *state, bool raw_ip)
+int settings_make(struct settings *settings, const struct state *state)
 {
-	*settings = (struct settings){ .raw_ip = raw_ip, .silent = state->record.options.silent };
+	const struct options *options = &state->record.options;
+
+	*settings = (struct settings){
+		.generation = state->record.generation,
+		.mark = options->mark,
+		.has_names = snapshot_has_names(&state->snapshot),
+		.outbound = options->outbound,
+		.allow_replies = options->allow_replies,
+		.silent = options->silent,
+	};
 	set_lists(settings, state);
-	return snapshot_has_names(&state->snapshot) ? set_near(settings) : 0;
+	return settings->has_names ? set_near(settings) : 0;
 }

@@ -4,4 +4,5 @@
 
 #include "state/state.h"
 
-int settings_make(struct settings *settings, const struct state *state, bool raw_ip);
+/* All but what depends on the interface and its hooks. */
+int settings_make(struct settings *settings, const struct state *state);

@@ -3,48 +3,14 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
 
 #include "base/log.h"
 #include "kernel/bpffs.h"
 #include "lists/source.h"
 
-#define SAVED ".state"
 #define STAGED ".next"
 
-static const char *state_root(void)
-{
-	const char *root = getenv("BLOOMXDP_STATE_DIR");
-
-	return root && *root ? root : "/var/lib/bloomxdp";
-}
-
-static char *state_path(const struct filter *filter, const char *suffix)
-{
-	return format_string("%s/%s%s", state_root(), filter->name, suffix);
-}
-
-static int open_root(void)
-{
-	return open(state_root(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-}
-
-int state_lock(void)
-{
-	__cleanup_fd int fd = -1;
-
-	if (mkdir(state_root(), 0700) && errno != EEXIST)
-		return fail_errno("cannot make %s", state_root());
-	fd = open_root();
-	if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) && isatty(STDERR_FILENO))
-		warn("waiting for another bloomxdp command to finish");
-	if (fd < 0 || flock(fd, LOCK_EX))
-		return fail_errno("cannot lock %s", state_root());
-	return take_fd(&fd);
-}
-
-static int open_file(struct state *state, const char *path, enum snapshot_checks checks)
+int state_open_file(struct state *state, const char *path, enum snapshot_checks checks)
 {
 	const struct array *extras = state->snapshot.extras;
 	int error = snapshot_open(&state->snapshot, path, checks);
@@ -67,23 +33,17 @@ static char *staged_path(const struct filter *filter, uint64_t generation)
 {
 	__cleanup_free char *suffix = format_string(":%016lx" STAGED, generation);
 
-	return state_path(filter, suffix);
-}
-
-/* A first load takes effect only when its link is pinned, which follows the commit. */
-static uint64_t running_generation(const struct filter *filter)
-{
-	return filter->fds[PIN_XDP_LINK] >= 0 ? filter->control.generation : 0;
+	return state_path(filter->name, suffix);
 }
 
 int state_open(struct state *state, const struct filter *filter, enum snapshot_checks checks)
 {
-	__cleanup_free char *staged = staged_path(filter, running_generation(filter));
-	__cleanup_free char *saved = state_path(filter, SAVED);
-	int error = open_file(state, staged, checks);
+	__cleanup_free char *staged = staged_path(filter, filter->control.generation);
+	__cleanup_free char *saved = state_path(filter->name, SAVED);
+	int error = state_open_file(state, staged, checks);
 
 	if (error == -ENOENT)
-		error = open_file(state, saved, checks);
+		error = state_open_file(state, saved, checks);
 	return error == -ENOENT ? 0 : error;
 }
 
@@ -119,30 +79,19 @@ static int remove_staged(const struct filter *filter)
 	return error;
 }
 
-static int flush_root(void)
-{
-	__cleanup_fd int fd = open_root();
-
-	return fd < 0 || fsync(fd) ? fail_errno("cannot flush %s", state_root()) : 0;
-}
-
 int state_settle(const struct filter *filter)
 {
-	__cleanup_free char *staged = staged_path(filter, running_generation(filter));
-	__cleanup_free char *saved = state_path(filter, SAVED);
+	__cleanup_free char *staged = staged_path(filter, filter->control.generation);
+	__cleanup_free char *saved = state_path(filter->name, SAVED);
 
 	if (!rename(staged, saved))
-		return flush_root();
+		return state_flush();
 	return errno == ENOENT ? remove_staged(filter) : fail_errno("cannot save %s", saved);
 }
 
 int state_remove(const struct filter *filter)
 {
-	__cleanup_free char *saved = state_path(filter, SAVED);
-
-	if (unlink(saved) && errno != ENOENT)
-		return fail_errno("cannot remove %s", saved);
-	return remove_staged(filter) ?: flush_root();
+	return state_delete(filter->name, SAVED) ?: remove_staged(filter) ?: state_flush();
 }
 
 static void add_names_in(struct array *names, const char *directory, const char *suffix)

@@ -5,6 +5,7 @@
 #include "image/compile.h"
 #include "kernel/hooks.h"
 #include "snapshot/file.h"
+#include "state/folder.h"
 
 /* The options that a filter remembers. */
 struct options {
@@ -12,7 +13,10 @@ struct options {
 	uint8_t mode;
 	uint8_t bogons;
 	uint8_t silent;
-	uint8_t padding[5];
+	uint8_t outbound;
+	uint32_t mark;
+	uint8_t allow_replies;
+	uint8_t padding[7];
 };
 
 /* The snapshot's EXTRA_RECORD. Fields that a shorter, older one lacks read as zero. */
@@ -31,11 +35,11 @@ struct state {
 
 #define __cleanup_state __cleanup(state_free)
 
-/* Waits for other commands that change state. Closing the returned descriptor ends the turn. */
-int state_lock(void);
-
 /* Opens the state that the kernel runs, or else the last one saved. None is not an error. */
 int state_open(struct state *state, const struct filter *filter, enum snapshot_checks checks);
+
+/* Opens one file. Silent only about -ENOENT. */
+int state_open_file(struct state *state, const char *path, enum snapshot_checks checks);
 void state_free(struct state *state);
 
 /* A change is staged on disk, committed in the kernel, then settled. All need the lock. */

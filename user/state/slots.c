@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0-only
+#include "state/slots.h"
+
+#include "kernel/counters.h"
+
+/* Prefers a slot that the running generation does not count in. */
+static uint8_t free_slot(const struct slot_plan *plan)
+{
+	int best = BAN_SLOT - 1;
+
+	for (int slot = best; slot >= 0; slot--)
+		if (!plan->owner[slot] &&
+		    (!plan->was_used[slot] || plan->was_used[best] || plan->owner[best]))
+			best = slot;
+	return best;
+}
+
+void slots_plan(struct slot_plan *plan, struct state *next, const struct state *previous)
+{
+	bool placed[MAX_LISTS] = {};
+
+	for (size_t index = 0; index < snapshot_count(&previous->snapshot); index++) {
+		const struct list *old = snapshot_list(&previous->snapshot, index);
+		const struct list *new = snapshot_find(&next->snapshot, old);
+		uint8_t slot = previous->record.slots[index];
+
+		plan->was_used[slot] = true;
+		if (!new || placed[new - snapshot_list(&next->snapshot, 0)])
+			continue;
+		plan->owner[slot] = list_name(new);
+		plan->inherited[slot] = true;
+		next->record.slots[new - snapshot_list(&next->snapshot, 0)] = slot;
+		placed[new - snapshot_list(&next->snapshot, 0)] = true;
+	}
+	for (size_t index = 0; index < snapshot_count(&next->snapshot); index++) {
+		if (placed[index])
+			continue;
+		next->record.slots[index] = free_slot(plan);
+		plan->owner[next->record.slots[index]] =
+			list_name(snapshot_list(&next->snapshot, index));
+	}
+}
+
+int slots_label(const struct filter *filter, const struct slot_plan *plan, bool all)
+{
+	int error = all ? list_hits_reset(filter, BAN_SLOT, BANS_NAME) : 0;
+
+	for (uint32_t slot = 0; slot < LIST_SLOTS && !error; slot++)
+		if (plan->owner[slot] && (all || !plan->inherited[slot]))
+			error = list_hits_reset(filter, slot, plan->owner[slot]);
+	return error;
+}
+
+int slots_clear_unused(const struct filter *filter, const struct slot_plan *plan)
+{
+	int error = 0;
+
+	for (uint32_t slot = 0; slot < LIST_SLOTS && !error; slot++)
+		if (plan->was_used[slot] && !plan->owner[slot])
+			error = list_hits_reset(filter, slot, "");
+	return error;
+}
+
+const char *slot_name(const struct state *state, uint32_t slot)
+{
+	for (size_t index = 0; index < snapshot_count(&state->snapshot); index++)
+		if (state->record.slots[index] == slot)
+			return list_name(snapshot_list(&state->snapshot, index));
+	return slot == BAN_SLOT ? BANS_NAME : NULL;
+}
