@@ -10,6 +10,7 @@ import bulk
 import formats
 import initials
 import layouts
+import live
 import loading
 import name_packets
 import packets
@@ -29,6 +30,7 @@ TABLES = [
     name_packets.OTHER_TABLE,
     initials.TABLE,
     initials.FLOOD_TABLE,
+    live.TABLE,
     packets.TABLE,
     layouts.TABLE,
 ]
