@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Bans: a Bloom filter, and behind it a trie whose entries expire. */
+/* Bans: a Bloom filter, and behind it tables whose entries expire. */
 #pragma once
 
 #include "generation.h"
@@ -20,7 +20,23 @@ struct {
 	__array(values, struct large_ban_filter);
 } ban_filters SEC(".maps");
 
-/* An update adds before it removes, so there is room for two full sets. */
+struct host_bans {
+	__uint(type, BPF_MAP_TYPE_HASH);
+	__uint(max_entries, 1);
+	__uint(map_flags, BPF_F_NO_PREALLOC);
+	__uint(key_size, sizeof(struct ban_key));
+	__uint(value_size, sizeof(struct ban_value));
+};
+
+/* Single addresses. A hash table cannot grow, so a larger one takes its place. */
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY_OF_MAPS);
+	__uint(max_entries, 1);
+	__type(key, __u32);
+	__array(values, struct host_bans);
+} ban_hosts SEC(".maps");
+
+/* Wider bans. An update adds before it removes, so there is room for two full sets. */
 struct {
 	__uint(type, BPF_MAP_TYPE_LPM_TRIE);
 	__uint(max_entries, 2 * MAX_BANS);
@@ -29,20 +45,26 @@ struct {
 	__uint(value_size, sizeof(struct ban_value));
 } ban_table SEC(".maps");
 
+static __always_inline bool is_in_force(const struct ban_value *ban)
+{
+	return ban && (ban->expiry_ns == ~0ULL || ban->expiry_ns > bpf_ktime_get_boot_ns());
+}
+
 /* An expired ban stays until the next command, and may hide a wider one. */
 __noinline int is_in_ban_table(__u64 high, __u64 low, __u32 ipv6)
 {
 	struct ban_key key = { .bits = 8 + (ipv6 ? 128 : 32), .ipv6 = ipv6 };
 	__be64 address[2] = { bpf_cpu_to_be64(high), bpf_cpu_to_be64(low) };
+	void *hosts = only_value(&ban_hosts);
 
 	__builtin_memcpy(key.address, address, sizeof(address));
-	for (int tries = 0; tries <= 128; tries++) {
+	if (hosts && is_in_force(bpf_map_lookup_elem(hosts, &key)))
+		return true;
+	for (int tries = 0; tries < 128; tries++) {
 		const struct ban_value *ban = bpf_map_lookup_elem(&ban_table, &key);
 
-		if (!ban)
-			break;
-		if (ban->expiry_ns == ~0ULL || ban->expiry_ns > bpf_ktime_get_boot_ns())
-			return true;
+		if (!ban || is_in_force(ban))
+			return !!ban;
 		key.bits = ban->bits - 1;
 	}
 	return false;

@@ -30,7 +30,7 @@ struct live {
 	__u64 ban_words[BAN_WORDS];
 };
 
-/* A key of the ban table, which is a trie. `bits` counts the family's byte too. */
+/* A key of the ban tables, in the form that a trie wants. `bits` counts the family's byte too. */
 struct ban_key {
 	__u32 bits;
 	__u8 ipv6;

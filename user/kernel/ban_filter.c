@@ -2,12 +2,20 @@
 #include "kernel/ban_filter.h"
 
 #include <bpf/bpf.h>
-#include <sys/random.h>
 
 #include "base/log.h"
 
 #define BANS_A_WORD 4
 #define GROWTH 4
+
+size_t ban_capacity_for(size_t bans)
+{
+	size_t capacity = BAN_WORDS * BANS_A_WORD;
+
+	while (capacity < bans)
+		capacity *= GROWTH;
+	return capacity;
+}
 
 void ban_filter_close(struct ban_filter *filter)
 {
@@ -68,14 +76,12 @@ void ban_filter_remove(struct ban_filter *filter, const struct ban *ban)
 int ban_filter_open(struct ban_filter *filter, const struct filter *shared, struct live *live,
 		    size_t bans)
 {
-	uint32_t slot = live->ban_filter & 1, id = 0;
 	__cleanup_fd int large_fd = -1;
 	int error = 0;
 
 	*filter = (struct ban_filter){ live, (uint64_t *)live->ban_words, .word_count = BAN_WORDS };
 	if (live->ban_filter) {
-		bpf_map_lookup_elem(shared->fds[PIN_BAN_FILTERS], &slot, &id);
-		large_fd = bpf_map_get_fd_by_id(id);
+		large_fd = map_inner(shared->fds[PIN_BAN_FILTERS], live->ban_filter & 1);
 		error = map_view(large_fd, true, &filter->large);
 		filter->words = filter->large.data;
 		filter->word_count = array_count(&filter->large, uint64_t);
@@ -117,13 +123,10 @@ static int switch_to(const struct filter *shared, const struct ban_filter *filte
 
 int ban_filter_rebuild(struct filter *shared, struct live *live, const struct array *bans)
 {
-	__cleanup(ban_filter_close) struct ban_filter filter = { live, .word_count = BAN_WORDS };
+	__cleanup(ban_filter_close) struct ban_filter filter = { .live = live };
 	__cleanup_fd int words_fd = -1, counts_fd = -1;
 
-	if (!live->ban_seed && getrandom(&live->ban_seed, sizeof(live->ban_seed), 0) < 0)
-		return fail_errno("cannot get a random hash key");
-	while (filter.word_count * BANS_A_WORD < array_count(bans, struct ban))
-		filter.word_count *= GROWTH;
+	filter.word_count = ban_capacity_for(array_count(bans, struct ban)) / BANS_A_WORD;
 	words_fd = make_array("ban_words", filter.word_count, sizeof(uint64_t), BPF_F_INNER_MAP,
 			      &filter.large);
 	counts_fd = words_fd < 0 ?

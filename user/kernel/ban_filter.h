@@ -17,6 +17,9 @@ struct ban_filter {
 	struct array counts;
 };
 
+/* How many bans fit in the filter that is built for so many. */
+size_t ban_capacity_for(size_t bans);
+
 void ban_filter_close(struct ban_filter *filter);
 
 /* Returns 1 if there is no filter with room for `bans` bans. */

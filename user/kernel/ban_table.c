@@ -2,6 +2,7 @@
 #include "kernel/ban_table.h"
 
 #include <bpf/bpf.h>
+#include <sys/random.h>
 
 #include "base/clock.h"
 #include "base/log.h"
@@ -41,6 +42,17 @@ static struct difference difference_of(const struct array *before, const struct 
 		news -= order >= 0;
 	}
 	return difference;
+}
+
+/* Single addresses have a hash table, and wider bans a trie. */
+static struct array part_of(const struct array *bans, bool hosts)
+{
+	struct array part = {};
+
+	array_for_each(ban, bans, const struct ban)
+		if ((ban->length == family_bits(ban->family)) == hosts)
+			*array_push(&part, struct ban) = *ban;
+	return part;
 }
 
 static struct array keys_of(const struct array *bans)
@@ -101,33 +113,71 @@ static int read_table(int table_fd, struct array *bans)
 	return 0;
 }
 
-int ban_table_update(struct filter *shared, struct live *live, const struct array *old,
-		     const struct array *new)
+/* Makes one table go from its part of `old` to its part of `new`, adding before it removes. */
+static int update_table(int table_fd, const struct array *old, const struct array *new, bool hosts)
+{
+	__cleanup_array struct array before = part_of(old, hosts), after = part_of(new, hosts);
+	__cleanup(difference_free) struct difference difference = difference_of(&before, &after);
+	int error = store(table_fd, &difference.added) ?: store(table_fd, &difference.extended);
+
+	return error ?: erase(table_fd, &difference.removed);
+}
+
+static int rebuild(struct filter *shared, struct live *live, const struct array *bans)
+{
+	LIBBPF_OPTS(bpf_map_create_opts, options, .map_flags = BPF_F_NO_PREALLOC);
+	__cleanup_fd int hosts_fd = bpf_map_create(
+		BPF_MAP_TYPE_HASH, "host_bans", sizeof(struct ban_key), sizeof(struct ban_value),
+		2 * ban_capacity_for(array_count(bans, struct ban)), &options);
+	__cleanup_array struct array found = {};
+	int table_fd = shared->fds[PIN_BAN_TABLE];
+
+	if (hosts_fd < 0)
+		return fail_errno("cannot make room for the bans");
+	if (update_table(hosts_fd, &found, bans, true) || read_table(table_fd, &found))
+		return -EIO;
+	if (bpf_map_update_elem(shared->fds[PIN_BAN_HOSTS], &(uint32_t){ 0 }, &hosts_fd, BPF_ANY))
+		return fail_errno("cannot install the bans");
+	return update_table(table_fd, &found, bans, false) ?:
+							     ban_filter_rebuild(shared, live, bans);
+}
+
+/* Returns 1, having changed nothing, if the bans have outgrown their filter. */
+static int amend(const struct filter *shared, struct live *live, const struct array *old,
+		 const struct array *new)
 {
 	__cleanup(difference_free) struct difference difference = {};
 	__cleanup(ban_filter_close) struct ban_filter filter = {};
-	__cleanup_array struct array found = {};
-	int table_fd = shared->fds[PIN_BAN_TABLE];
-	int result = old ? 0 : read_table(table_fd, &found);
+	__cleanup_fd int hosts_fd = map_inner(shared->fds[PIN_BAN_HOSTS], 0);
+	int result = hosts_fd < 0 ?
+			     1 :
+			     ban_filter_open(&filter, shared, live, array_count(new, struct ban));
 
-	if (result || !(new->bytes || (old ?: &found)->bytes))
-		return result;
-	difference = difference_of(old ?: &found, new);
-	result = store(table_fd, &difference.added) ?: store(table_fd, &difference.extended);
-	if (!result)
-		result =
-			old ? ban_filter_open(&filter, shared, live, array_count(new, struct ban)) :
-			      1;
-	if (result > 0) {
-		result = ban_filter_rebuild(shared, live, new);
-	} else if (!result) {
-		array_for_each(ban, &difference.added, const struct ban)
-			ban_filter_add(&filter, ban);
-		array_for_each(ban, &difference.removed, const struct ban)
-			ban_filter_remove(&filter, ban);
-	}
 	if (result)
 		return result;
-	__atomic_store_n(&live->ban_levels, ban_levels_of(new), __ATOMIC_RELEASE);
-	return erase(table_fd, &difference.removed);
+	difference = difference_of(old, new);
+	array_for_each(ban, &difference.added, const struct ban)
+		ban_filter_add(&filter, ban);
+	array_for_each(ban, &difference.removed, const struct ban)
+		ban_filter_remove(&filter, ban);
+	return update_table(hosts_fd, old, new, true) ?:
+		       update_table(shared->fds[PIN_BAN_TABLE], old, new, false);
+}
+
+int ban_table_update(struct filter *shared, struct live *live, const struct array *old,
+		     const struct array *new)
+{
+	int result;
+
+	/* Until there is a first ban, nothing is made. */
+	if (!new->bytes && !live->ban_seed)
+		return 0;
+	if (!live->ban_seed && getrandom(&live->ban_seed, sizeof(live->ban_seed), 0) < 0)
+		return fail_errno("cannot get a random hash key");
+	result = old ? amend(shared, live, old, new) : 1;
+	if (result > 0)
+		result = rebuild(shared, live, new);
+	if (!result)
+		__atomic_store_n(&live->ban_levels, ban_levels_of(new), __ATOMIC_RELEASE);
+	return result;
 }

@@ -17,6 +17,7 @@ const char *pin_name(enum pin pin)
 {
 	static const char *const names[PIN_COUNT] = {
 		[PIN_LIVE] = "live_map",
+		[PIN_BAN_HOSTS] = "ban_hosts",
 		[PIN_BAN_TABLE] = "ban_table",
 		[PIN_BAN_FILTERS] = "ban_filters",
 		[PIN_WATCHER_RINGS] = "watcher_rings",
@@ -237,6 +238,13 @@ struct bpf_map_info map_info(int fd)
 
 	bpf_obj_get_info_by_fd(fd, &info, &(uint32_t){ sizeof(info) });
 	return info;
+}
+
+int map_inner(int outer_fd, uint32_t slot)
+{
+	uint32_t id;
+
+	return bpf_map_lookup_elem(outer_fd, &slot, &id) ?: bpf_map_get_fd_by_id(id);
 }
 
 int map_view(int fd, bool writable, struct array *view)

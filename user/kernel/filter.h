@@ -10,8 +10,9 @@
 
 /* A map is pinned under the name that the BPF source gives it. */
 enum pin {
-	/* Every filter has these. The first five are shared by all interfaces. */
+	/* Every filter has these. The first six are shared by all interfaces. */
 	PIN_LIVE,
+	PIN_BAN_HOSTS,
 	PIN_BAN_TABLE,
 	PIN_BAN_FILTERS,
 	PIN_WATCHER_RINGS,
@@ -79,6 +80,9 @@ int filter_remove(struct filter *filter);
 int filter_commit(struct filter *filter, struct control control);
 
 struct bpf_map_info map_info(int fd);
+
+/* A descriptor for the map in one slot of an array of maps; negative if that is empty. */
+int map_inner(int outer_fd, uint32_t slot);
 
 /* Maps all of an array that was made mappable. */
 int map_view(int fd, bool writable, struct array *view);
