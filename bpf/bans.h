@@ -23,12 +23,12 @@ struct {
 struct host_bans {
 	__uint(type, BPF_MAP_TYPE_HASH);
 	__uint(max_entries, 1);
-	__uint(map_flags, BPF_F_NO_PREALLOC);
 	__uint(key_size, sizeof(struct ban_key));
 	__uint(value_size, sizeof(struct ban_value));
 };
 
-/* Single addresses. A hash table cannot grow, so a larger one takes its place. */
+/* Single addresses. Allocating entries one by one would triple the time of a large batch, so the
+ * table is preallocated, and a larger one takes its place. */
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY_OF_MAPS);
 	__uint(max_entries, 1);
@@ -36,10 +36,10 @@ struct {
 	__array(values, struct host_bans);
 } ban_hosts SEC(".maps");
 
-/* Wider bans. An update adds before it removes, so there is room for two full sets. */
+/* Wider bans.  */
 struct {
 	__uint(type, BPF_MAP_TYPE_LPM_TRIE);
-	__uint(max_entries, 2 * MAX_BANS);
+	__uint(max_entries, MAX_BANS);
 	__uint(map_flags, BPF_F_NO_PREALLOC);
 	__uint(key_size, sizeof(struct ban_key));
 	__uint(value_size, sizeof(struct ban_value));

@@ -6,7 +6,7 @@
 #include "base/log.h"
 
 #define BANS_A_WORD 4
-#define GROWTH 4
+#define GROWTH 2
 
 size_t ban_capacity_for(size_t bans)
 {

@@ -113,22 +113,21 @@ static int read_table(int table_fd, struct array *bans)
 	return 0;
 }
 
-/* Makes one table go from its part of `old` to its part of `new`, adding before it removes. */
+/* Makes one table go from its part of `old` to its part of `new`. */
 static int update_table(int table_fd, const struct array *old, const struct array *new, bool hosts)
 {
 	__cleanup_array struct array before = part_of(old, hosts), after = part_of(new, hosts);
 	__cleanup(difference_free) struct difference difference = difference_of(&before, &after);
-	int error = store(table_fd, &difference.added) ?: store(table_fd, &difference.extended);
+	int error = erase(table_fd, &difference.removed);
 
-	return error ?: erase(table_fd, &difference.removed);
+	return error ?: store(table_fd, &difference.added) ?: store(table_fd, &difference.extended);
 }
 
 static int rebuild(struct filter *shared, struct live *live, const struct array *bans)
 {
-	LIBBPF_OPTS(bpf_map_create_opts, options, .map_flags = BPF_F_NO_PREALLOC);
 	__cleanup_fd int hosts_fd = bpf_map_create(
 		BPF_MAP_TYPE_HASH, "host_bans", sizeof(struct ban_key), sizeof(struct ban_value),
-		2 * ban_capacity_for(array_count(bans, struct ban)), &options);
+		ban_capacity_for(array_count(bans, struct ban)), NULL);
 	__cleanup_array struct array found = {};
 	int table_fd = shared->fds[PIN_BAN_TABLE];
 
