@@ -6,7 +6,7 @@
 
 /*
  * Every incoming packet has one of the four verdicts by its address. A request whose name matches
- * adds one more, in either direction.
+ * adds one more, in either direction. New fields go at the end.
  */
 struct counters {
 	__u64 passed_packets;
@@ -59,7 +59,10 @@ struct control {
 	/* The counters at the commit, to observe this generation's false-positive rate. */
 	__u64 unlisted_before;
 	__u64 false_positives_before;
+	__u64 reserved[9];
 };
+
+_Static_assert(sizeof(struct control) == 128, "the stubs outlive an upgrade, and this with them");
 
 enum hook {
 	TC_INGRESS,

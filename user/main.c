@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "cli/commands.h"
+#include "kernel/requirements.h"
 #include "state/rollback.h"
 
 #define VERSION "0.1.0"
@@ -73,8 +74,8 @@ static enum exit_status run(const struct command *command, int argc, char **argv
 		command_print_help(command);
 		return EXIT_DONE;
 	}
-	if (command->traits & NEEDS_ROOT && geteuid())
-		return fail(EXIT_FAILED, "%s needs root; run it with sudo", command->name);
+	if (command->traits & NEEDS_ROOT && check_requirements(command->name))
+		return EXIT_FAILED;
 	/* A reader that goes away must not stop a change half way. */
 	if (command->traits & NEEDS_ROOT && !(command->traits & (TAKES_JSON | TAKES_CAPTURE)))
 		signal(SIGPIPE, SIG_IGN);

@@ -42,6 +42,7 @@ struct arguments {
 	bool force;
 	bool json;
 	bool help;
+	bool sweep; /* visit what killed commands have left, too */
 };
 
 struct command {

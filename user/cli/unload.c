@@ -16,5 +16,8 @@ static enum exit_status unload_one(struct filter *filter, __maybe_unused void *u
 
 enum exit_status command_unload(const struct arguments *arguments)
 {
-	return targets_change(arguments, unload_one, NULL, "no filter is loaded");
+	struct arguments sweeping = *arguments;
+
+	sweeping.sweep = true;
+	return targets_change(&sweeping, unload_one, NULL, "no filter is loaded");
 }

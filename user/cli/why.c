@@ -6,6 +6,7 @@
 #include "cli/judging.h"
 #include "cli/targets.h"
 #include "cli/words.h"
+#include "kernel/requirements.h"
 #include "state/slots.h"
 
 struct asking {
@@ -153,7 +154,7 @@ static enum exit_status open_judge(struct asking *asking)
 		return fail(
 			EXIT_FAILED,
 			"asking the loaded filter needs root; use sudo, or name lists with --list");
-	if (targets_visit(arguments, pick_filter, asking, &visited))
+	if (check_requirements("why") || targets_visit(arguments, pick_filter, asking, &visited))
 		return EXIT_FAILED;
 	return visited ? EXIT_DONE :
 			 fail(EXIT_FAILED,

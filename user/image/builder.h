@@ -6,15 +6,16 @@
 #include "image.h"
 #include "image/bloom_size.h"
 
-/* The whole limit is reserved as address space at the start, so pointers into it stay valid. */
+/* Its room is reserved as address space at the start, so pointers into it stay valid. */
 struct builder {
 	struct image *image;
 	size_t bytes;
+	size_t room;
 	bool overflowed;
 };
 
 /* Starts an empty image with fresh random seeds. */
-int builder_start(struct builder *builder);
+int builder_start(struct builder *builder, uint64_t entries);
 void builder_free(struct builder *builder);
 
 /* Places a table of `count` elements in `bytes` zeroed bytes. NULL once the image is too large. */

@@ -30,12 +30,21 @@ static void fill_actions(struct image *image, const struct snapshot *snapshot)
 	image->actions[TAG_APPROXIMATE] = image->actions[TAG_BANNED] = ACTION_DROP;
 }
 
+static uint64_t count_records(const struct snapshot *snapshot)
+{
+	uint64_t records = snapshot_entries(snapshot);
+
+	array_for_each(list, &snapshot->lists, const struct list)
+		records += list->info.exceptions;
+	return records;
+}
+
 /* -EAGAIN asks for other seeds. */
 static int fill_image(struct compiled *compiled, const struct material *material, uint32_t load)
 {
 	struct builder *builder = &compiled->builder;
 	struct blooms *blooms = &compiled->blooms;
-	int error = builder_start(builder);
+	int error = builder_start(builder, count_records(material->snapshot));
 
 	if (error)
 		return error;

@@ -7,30 +7,49 @@
 #include "base/log.h"
 #include "base/memory.h"
 
-/* Each CPU's value has `size` bytes, of which the first `summed_bytes` are 64-bit counts. */
-static int sum_cpus(const struct filter *filter, enum pin pin, uint32_t key, size_t size,
-		    void *sums, size_t summed_bytes)
+/*
+ * Fills `size` bytes of 64-bit sums. Fields are only ever added at the end, so a map that another
+ * version made may have more or fewer.
+ */
+static int sum_cpus(const struct filter *filter, int fd, uint32_t key, void *sums, size_t size)
 {
+	size_t fields = howmany(map_info(fd).value_size, sizeof(__u64));
 	int cpus = libbpf_num_possible_cpus();
-	__cleanup_free __u64 *values = zalloc(MAX(cpus, 0) * size);
+	__cleanup_free __u64 *values = zalloc(MAX(cpus, 0) * fields * sizeof(*values));
 
 	memset(sums, 0, size);
-	if (cpus < 0 || bpf_map_lookup_elem(filter->fds[pin], &key, values))
+	if (cpus < 0 || !fields || bpf_map_lookup_elem(fd, &key, values))
 		return fail_errno("cannot read the counters of %s", filter->name);
 	for (int cpu = 0; cpu < cpus; cpu++)
-		for (size_t at = 0; at < summed_bytes / sizeof(*values); at++)
-			((__u64 *)sums)[at] += values[cpu * size / sizeof(*values) + at];
+		for (size_t at = 0; at < MIN(fields, size / sizeof(*values)); at++)
+			((__u64 *)sums)[at] += values[cpu * fields + at];
 	return 0;
 }
 
 int counters_read(const struct filter *filter, struct counters *totals)
 {
-	return sum_cpus(filter, PIN_COUNTERS, 0, sizeof(*totals), totals, sizeof(*totals));
+	return sum_cpus(filter, filter->fds[PIN_COUNTERS], 0, totals, sizeof(*totals));
+}
+
+int counters_carry_over(struct filter *filter)
+{
+	__cleanup_free struct counters *values =
+		zalloc(MAX(libbpf_num_possible_cpus(), 1) * sizeof(*values));
+	int error;
+
+	if (filter->old_counters_fd < 0)
+		return 0;
+	error = sum_cpus(filter, filter->old_counters_fd, 0, values, sizeof(*values));
+	if (!error &&
+	    bpf_map_update_elem(filter->fds[PIN_COUNTERS], &(uint32_t){ 0 }, values, BPF_ANY))
+		error = fail_errno("cannot carry the counters of %s over", filter->name);
+	close_fd(&filter->old_counters_fd);
+	return error;
 }
 
 int list_hits_read(const struct filter *filter, uint32_t slot, struct list_hits *hits)
 {
-	return sum_cpus(filter, PIN_LIST_HITS, slot, sizeof(*hits), hits,
+	return sum_cpus(filter, filter->fds[PIN_LIST_HITS], slot, hits,
 			offsetof(struct list_hits, name));
 }
 

@@ -5,6 +5,9 @@
 #include "kernel/filter.h"
 
 int counters_read(const struct filter *filter, struct counters *totals);
+
+/* Starts the counters from those of another version, if there are any. */
+int counters_carry_over(struct filter *filter);
 int list_hits_read(const struct filter *filter, uint32_t slot, struct list_hits *hits);
 
 /* Zeroes a slot and labels it with `name`, which is empty for a slot that no list has. */

@@ -84,6 +84,7 @@ int filter_open(struct filter *filter, const char *name)
 	const uint32_t zero = 0;
 
 	*filter = (struct filter){ .directory = format_string("%s/%s", bpffs_root(), name) };
+	filter->old_counters_fd = -1;
 	memset(filter->fds, -1, sizeof(filter->fds));
 	snprintf(filter->name, sizeof(filter->name), "%s", name);
 	replace_all(strrchr(filter->directory, '/'), '.', ':');
@@ -107,7 +108,7 @@ int filter_open_shared(struct filter *filter)
 
 struct filter filter_private(void)
 {
-	struct filter filter = { .directory = copy_string("") };
+	struct filter filter = { .directory = copy_string(""), .old_counters_fd = -1 };
 
 	memset(filter.fds, -1, sizeof(filter.fds));
 	return filter;
@@ -117,6 +118,8 @@ void filter_close(struct filter *filter)
 {
 	for (enum pin pin = 0; filter->directory && pin < PIN_COUNT; pin++)
 		close_fd(&filter->fds[pin]);
+	if (filter->directory)
+		close_fd(&filter->old_counters_fd);
 	free(filter->directory);
 	filter->directory = NULL;
 }

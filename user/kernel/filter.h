@@ -42,6 +42,7 @@ struct filter {
 	char name[IF_NAMESIZE];
 	char *directory;	/* empty for a private filter, whose objects are not pinned */
 	int fds[PIN_COUNT];	/* negative where there is no such object */
+	int old_counters_fd;	/* those of another version, while they are being taken over */
 	struct control control; /* all zero before the first commit */
 };
 

@@ -13,6 +13,9 @@
 #include "base/log.h"
 
 #define MAX_BRIDGE_PORTS 1024
+#ifndef ARPHRD_IP6GRE
+#define ARPHRD_IP6GRE 823
+#endif
 
 static int ask(const char *name, unsigned long question, struct ifreq *request)
 {
@@ -20,6 +23,18 @@ static int ask(const char *name, unsigned long question, struct ifreq *request)
 
 	snprintf(request->ifr_name, sizeof(request->ifr_name), "%s", name);
 	return ioctl(fd, question, request);
+}
+
+static bool starts_at_ip(int type)
+{
+	static const int types[] = { ARPHRD_NONE,  ARPHRD_VOID,	  ARPHRD_PPP,	  ARPHRD_RAWIP,
+				     ARPHRD_SLIP,  ARPHRD_TUNNEL, ARPHRD_TUNNEL6, ARPHRD_SIT,
+				     ARPHRD_IPGRE, ARPHRD_IP6GRE };
+
+	for (size_t at = 0; at < ARRAY_SIZE(types); at++)
+		if (types[at] == type)
+			return true;
+	return false;
 }
 
 int interface_find(const char *name, struct interface *interface)
@@ -32,7 +47,13 @@ int interface_find(const char *name, struct interface *interface)
 	if (ask(name, SIOCGIFHWADDR, &request))
 		return fail_errno("cannot inspect %s", name);
 	interface->loopback = request.ifr_hwaddr.sa_family == ARPHRD_LOOPBACK;
-	interface->raw_ip = request.ifr_hwaddr.sa_family != ARPHRD_ETHER && !interface->loopback;
+	interface->raw_ip = starts_at_ip(request.ifr_hwaddr.sa_family);
+	if (request.ifr_hwaddr.sa_family != ARPHRD_ETHER && !interface->loopback &&
+	    !interface->raw_ip)
+		return fail(
+			-EOPNOTSUPP,
+			"%s has a link header (type %d) that bloomxdp cannot read; use an Ethernet or IP interface",
+			name, request.ifr_hwaddr.sa_family);
 	return 0;
 }
 

@@ -87,10 +87,9 @@ static void __attribute__((constructor)) set_up_libbpf(void)
 
 static int load_failed(void)
 {
-	return fail(
-		negative(errno),
-		"the kernel refused the filter: %s; it needs Linux 6.1 or later, and BLOOMXDP_DEBUG=1 shows more",
-		strerror(errno));
+	return fail(negative(errno),
+		    "the kernel refused the filter: %s; BLOOMXDP_DEBUG=1 shows more",
+		    strerror(errno));
 }
 
 static int duplicate(int fd, int *copy)
@@ -110,16 +109,39 @@ static struct bpf_map *map_for(const struct bpf_object *object, enum pin pin)
 	return bpf_object__find_map_by_name(object, pin == PIN_CONTROL ? ".bss" : pin_name(pin));
 }
 
+static bool fits(const struct bpf_map *map, int fd)
+{
+	struct bpf_map_info info = map_info(fd);
+
+	return info.type == bpf_map__type(map) && info.key_size == bpf_map__key_size(map) &&
+	       info.value_size == bpf_map__value_size(map);
+}
+
+/*
+ * Another version of bloomxdp made this map. Its programs keep it until the commit. Bans come back
+ * from disk and flows are learnt again, but counters have to be carried over.
+ */
+static int set_aside(struct filter *filter, enum pin pin)
+{
+	int error = pin == PIN_COUNTERS ? duplicate(filter->fds[pin], &filter->old_counters_fd) : 0;
+
+	return error ?: filter_unpin(filter, pin);
+}
+
 /* The verifier of Linux 6.1 needs the map of a feature that is off, so that gets a token one. */
 static int load_with_maps(struct filter *filter, struct bpf_object *object, bool with_replies)
 {
 	uint32_t lru_entries = LRU_ENTRIES_A_CPU * libbpf_num_possible_cpus();
-	struct bpf_map *maps[PIN_TC_INGRESS];
+	struct bpf_map *maps[PIN_TC_INGRESS] = {};
 	int error = 0, fd;
 
 	for (enum pin pin = 0; pin < PIN_TC_INGRESS && !error; pin++) {
 		struct bpf_map *map = maps[pin] = map_for(object, pin);
 
+		if (map && filter->fds[pin] >= 0 && !fits(map, filter->fds[pin]))
+			error = set_aside(filter, pin);
+		if (error)
+			return error;
 		if (map && pin == PIN_REPLIES && !with_replies) {
 			error = bpf_map__set_max_entries(map, 1);
 			maps[pin] = NULL;

@@ -139,8 +139,8 @@ static int set_side(const struct filter *filter, uint32_t side, const int progra
 
 static int commit(struct launch *launch)
 {
-	struct counters totals;
-	int error = counters_read(launch->filter, &totals);
+	struct counters totals = {};
+	int error = counters_carry_over(launch->filter) ?: counters_read(launch->filter, &totals);
 
 	launch->control.unlisted_before = counters_unlisted(&totals);
 	launch->control.false_positives_before = totals.bloom_false_positives;

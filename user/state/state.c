@@ -94,6 +94,13 @@ int state_remove(const struct filter *filter)
 	return state_delete(filter->name, SAVED) ?: remove_staged(filter) ?: state_flush();
 }
 
+bool state_exists(const struct filter *filter)
+{
+	__cleanup_free char *saved = state_path(filter->name, SAVED);
+
+	return filter->control.generation || !access(saved, F_OK);
+}
+
 static void add_names_in(struct array *names, const char *directory, const char *suffix)
 {
 	DIR *stream = opendir(directory);

@@ -49,6 +49,8 @@ int state_stage(struct state *state, const struct filter *filter);
 int state_settle(const struct filter *filter);
 int state_remove(const struct filter *filter);
 
+bool state_exists(const struct filter *filter);
+
 struct interface_name {
 	char text[IF_NAMESIZE];
 };
