@@ -88,8 +88,8 @@ void ask_about_entries(const struct snapshot *snapshot, bool bogons, double appr
 	struct asking asking = { .check = check };
 
 	require(!image_compile(&compiled, snapshot, &holes, approximate));
-	asking.judge =
-		(struct judge){ compiled.builder.image, snapshot, &holes, tag_order_of(snapshot) };
+	asking.judge = (struct judge){ compiled.builder.image, snapshot, &holes,
+				       .order = tag_order_of(snapshot) };
 	array_for_each(list, &snapshot->lists, const struct list) {
 		for (enum family family = 0; family < FAMILY_COUNT; family++)
 			ask_addresses(&asking, list, family);

@@ -8,11 +8,10 @@
 
 void json_add_text(cJSON *object, const char *key, const char *text)
 {
-	__cleanup_free char *escaped = NULL;
+	bool is_valid = !text || !u8_check((const uint8_t *)text, strlen(text));
+	__cleanup_free char *escaped = is_valid ? NULL : text_escape(text, strlen(text));
 
-	if (text && u8_check((const uint8_t *)text, strlen(text)))
-		text = escaped = text_escape(text, strlen(text));
-	must(text ? cJSON_AddStringToObject(object, key, text) :
+	must(text ? cJSON_AddStringToObject(object, key, escaped ?: text) :
 		    cJSON_AddNullToObject(object, key));
 }
 

@@ -117,10 +117,12 @@ static bool changes_nothing(const struct state *next, const struct filter *filte
 			    const struct state *previous)
 {
 	const struct array *extras = next->snapshot.extras, *before = previous->snapshot.extras;
+	struct array options = array_borrow(&next->record.options, sizeof(struct options));
+	struct array old_options = array_borrow(&previous->record.options, sizeof(struct options));
 
 	return hooks_enforcing(filter) &&
 	       snapshot_same_entries(&next->snapshot, &previous->snapshot) &&
-	       !memcmp(&next->record.options, &previous->record.options, sizeof(struct options)) &&
+	       array_equal(&options, &old_options) &&
 	       array_equal(&extras[EXTRA_SPARED], &before[EXTRA_SPARED]);
 }
 

@@ -51,12 +51,13 @@ struct samples {
 /* Appends name="value" to a list of labels, and frees the old list. */
 static char *with_label(char *labels, const char *name, const char *value)
 {
-	__cleanup_free char *old = labels, *valid = NULL;
+	bool is_plain =
+		!u8_check((const uint8_t *)value, strlen(value)) && !strpbrk(value, "\r\033");
+	__cleanup_free char *old = labels,
+			    *escaped = is_plain ? NULL : text_escape(value, strlen(value));
 	__cleanup_array struct array quoted = {};
 
-	if (u8_check((const uint8_t *)value, strlen(value)) || strpbrk(value, "\r\033"))
-		value = valid = text_escape(value, strlen(value));
-	for (; *value; value++) {
+	for (value = escaped ?: value; *value; value++) {
 		if (strchr("\\\"\n", *value))
 			array_append(&quoted, "\\", 1);
 		array_append(&quoted, *value == '\n' ? "n" : value, 1);

@@ -118,10 +118,11 @@ static void merge_into(struct node *kept, const struct node *node)
 
 static void merge_equal_nodes(struct array *array)
 {
-	struct node *nodes = array->data;
+	struct node *nodes;
 	size_t kept = 0;
 
 	sort_records(array, RECORD_SHAPE(struct node, place));
+	nodes = array->data;
 	array_for_each(node, array, const struct node) {
 		struct node *same = NULL;
 

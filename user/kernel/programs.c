@@ -128,32 +128,40 @@ static int set_aside(struct filter *filter, enum pin pin)
 	return error ?: filter_unpin(filter, pin);
 }
 
-/* The verifier of Linux 6.1 needs the map of a feature that is off, so that gets a token one. */
-static int load_with_maps(struct filter *filter, struct bpf_object *object, bool with_replies)
+static int adopt(struct filter *filter, enum pin pin, struct bpf_map *map)
 {
 	uint32_t lru_entries = LRU_ENTRIES_A_CPU * libbpf_num_possible_cpus();
-	struct bpf_map *maps[PIN_TC_INGRESS] = {};
+	int error =
+		filter->fds[pin] >= 0 && !fits(map, filter->fds[pin]) ? set_aside(filter, pin) : 0;
+
+	if (error)
+		return error;
+	if (filter->fds[pin] >= 0)
+		return bpf_map__reuse_fd(map, filter->fds[pin]) ? load_failed() : 0;
+	if (bpf_map__type(map) == BPF_MAP_TYPE_LRU_HASH)
+		bpf_map__set_max_entries(map, MAX(bpf_map__max_entries(map), lru_entries));
+	return 0;
+}
+
+static int load_with_maps(struct filter *filter, struct bpf_object *object, bool with_replies)
+{
+	struct bpf_map *maps[PIN_TC_INGRESS];
 	int error = 0, fd;
 
-	for (enum pin pin = 0; pin < PIN_TC_INGRESS && !error; pin++) {
-		struct bpf_map *map = maps[pin] = map_for(object, pin);
-
-		if (map && filter->fds[pin] >= 0 && !fits(map, filter->fds[pin]))
-			error = set_aside(filter, pin);
-		if (error)
-			return error;
-		if (map && pin == PIN_REPLIES && !with_replies) {
-			error = bpf_map__set_max_entries(map, 1);
-			maps[pin] = NULL;
-		} else if (map && filter->fds[pin] >= 0) {
-			error = bpf_map__reuse_fd(map, filter->fds[pin]);
-		} else if (map && bpf_map__type(map) == BPF_MAP_TYPE_LRU_HASH) {
-			error = bpf_map__set_max_entries(
-				map, MAX(bpf_map__max_entries(map), lru_entries));
-		}
+	for (enum pin pin = 0; pin < PIN_TC_INGRESS; pin++)
+		maps[pin] = map_for(object, pin);
+	/* The verifier of Linux 6.1 needs the map of a feature that is off, so that gets a token
+	 * one. */
+	if (maps[PIN_REPLIES] && !with_replies) {
+		bpf_map__set_max_entries(maps[PIN_REPLIES], 1);
+		maps[PIN_REPLIES] = NULL;
 	}
+	for (enum pin pin = 0; pin < PIN_TC_INGRESS && !error; pin++)
+		error = maps[pin] ? adopt(filter, pin, maps[pin]) : 0;
+	if (error)
+		return error;
 	loading = object;
-	if (error || bpf_object__load(object))
+	if (bpf_object__load(object))
 		return load_failed();
 	for (enum pin pin = 0; pin < PIN_TC_INGRESS && !error; pin++)
 		if (maps[pin] && filter->fds[pin] < 0)

@@ -15,39 +15,37 @@
  * first. */
 #define CLSACT_PRIORITY 1
 
-static struct bpf_tc_hook clsact_hook(unsigned int ifindex, enum hook hook)
-{
-	return (struct bpf_tc_hook){ sizeof(struct bpf_tc_hook), (int)ifindex,
-				     .attach_point =
-					     hook == TC_INGRESS ? BPF_TC_INGRESS : BPF_TC_EGRESS };
-}
-
-static struct bpf_tc_opts clsact_place(enum hook hook)
-{
+struct clsact {
+	struct bpf_tc_hook where;
 	struct bpf_tc_opts place;
+};
 
-	/* libbpf insists on zeros in the padding too. */
-	memset(&place, 0, sizeof(place));
-	place.sz = sizeof(place);
-	place.handle = CLSACT_HANDLE + hook;
-	place.priority = CLSACT_PRIORITY;
-	return place;
+/* libbpf insists on zeros in the padding too, which an initialiser does not promise. */
+static void clsact_locate(struct clsact *at, unsigned int ifindex, enum hook hook, enum hook stub)
+{
+	memset(at, 0, sizeof(*at));
+	at->where.sz = sizeof(at->where);
+	at->where.ifindex = (int)ifindex;
+	at->where.attach_point = hook == TC_INGRESS ? BPF_TC_INGRESS : BPF_TC_EGRESS;
+	at->place.sz = sizeof(at->place);
+	at->place.handle = CLSACT_HANDLE + stub;
+	at->place.priority = CLSACT_PRIORITY;
 }
 
 static bool clsact_has(unsigned int ifindex, enum hook hook, enum hook stub)
 {
-	struct bpf_tc_hook where = clsact_hook(ifindex, hook);
-	struct bpf_tc_opts place = clsact_place(stub);
+	struct clsact at;
 
-	return ifindex && !bpf_tc_query(&where, &place);
+	clsact_locate(&at, ifindex, hook, stub);
+	return ifindex && !bpf_tc_query(&at.where, &at.place);
 }
 
 static int clsact_detach(const struct filter *filter, unsigned int ifindex, enum hook hook)
 {
-	struct bpf_tc_hook where = clsact_hook(ifindex, hook);
-	struct bpf_tc_opts place = clsact_place(hook);
+	struct clsact at;
 
-	if (clsact_has(ifindex, hook, hook) && bpf_tc_detach(&where, &place))
+	clsact_locate(&at, ifindex, hook, hook);
+	if (clsact_has(ifindex, hook, hook) && bpf_tc_detach(&at.where, &at.place))
 		return fail_errno("cannot detach from TC on %s", filter->name);
 	return 0;
 }
@@ -55,15 +53,16 @@ static int clsact_detach(const struct filter *filter, unsigned int ifindex, enum
 static int clsact_attach(const struct filter *filter, unsigned int ifindex, enum hook hook,
 			 int stub_fd)
 {
-	struct bpf_tc_hook where = clsact_hook(ifindex, hook);
-	struct bpf_tc_opts place = clsact_place(hook);
-	int error = bpf_tc_hook_create(&where);
+	struct clsact at;
+	int error;
 
+	clsact_locate(&at, ifindex, hook, hook);
+	error = bpf_tc_hook_create(&at.where);
 	if (error && error != -EEXIST)
 		return fail(error, "cannot add a clsact qdisc to %s: %s", filter->name,
 			    strerror(-error));
-	place.prog_fd = stub_fd;
-	error = bpf_tc_attach(&where, &place);
+	at.place.prog_fd = stub_fd;
+	error = bpf_tc_attach(&at.where, &at.place);
 	if (error)
 		return fail(
 			error, "cannot attach at TC on %s: %s%s", filter->name, strerror(-error),
