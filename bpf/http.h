@@ -112,7 +112,7 @@ static __always_inline enum step http_target(struct scratch *work, __u32 byte)
 
 	if (byte == ' ')
 		return stream->state == HTTP_TARGET ? STEP_ON : http_go(stream, HTTP_VERSION);
-	if (byte < ' ')
+	if (byte == '\r' || byte == '\n' || (byte < ' ' && stream->state != HTTP_PATH))
 		return STEP_FOREIGN;
 	if (stream->state == HTTP_PATH)
 		return http_path(work, byte);

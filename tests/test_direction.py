@@ -217,7 +217,7 @@ def test_a_peer_that_called_before_it_was_listed_is_cut_off(ends, listed, write_
 
 
 @in_both_families
-def test_a_peer_that_sent_datagrams_before_it_was_listed_is_cut_off(ends, listed, write_list):
+def test_a_udp_peer_that_is_listed_is_cut_off_until_sent_to(ends, listed, write_list):
     ends.interface.load(write_list("none", "192.0.2.1"), "--allow-replies")
     ours = ends.socket(ends.route.client, ends.ours)
     theirs = ends.socket(ends.route.server, ends.listed)
@@ -227,7 +227,7 @@ def test_a_peer_that_sent_datagrams_before_it_was_listed_is_cut_off(ends, listed
     ends.interface.reload(listed)
     assert not carries(ends.interface, theirs, ours)
     assert carries(ends.interface, ours, theirs)
-    assert not carries(ends.interface, theirs, ours)
+    assert carries(ends.interface, theirs, ours)
 
 
 @in_both_families

@@ -15,13 +15,14 @@ bool parse_duration(const char *text, int64_t *ms)
 	for (const char *start = text; *text;) {
 		size_t digits = strspn(text, "0123456789.");
 		int factor = text == start && !text[digits];
+		char *end;
 
 		for (size_t at = 0; at < ARRAY_SIZE(units); at++)
 			if (text[digits] == units[at].letter)
 				factor = units[at].seconds;
-		if (!digits || !factor)
+		seconds += strtod(text, &end) * factor;
+		if (!digits || !factor || end != text + digits)
 			return false;
-		seconds += strtod(text, NULL) * factor;
 		text += digits + !!text[digits];
 	}
 	*ms = (int64_t)(MIN(seconds, MAX_SECONDS) * MS_A_SECOND);

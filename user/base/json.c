@@ -37,7 +37,14 @@ cJSON *json_append_object(cJSON *array)
 
 static void print(cJSON *document, char *text)
 {
-	puts(must(text));
+	/* cJSON leaves DEL and the C1 controls as they are, and a terminal would obey them. */
+	for (const uint8_t *at = must(text); *at; at++) {
+		if (*at == 0x7f || (*at == 0xc2 && at[1] < 0xa0))
+			printf("\\u%04x", *at == 0x7f ? *at : *++at);
+		else
+			putchar_unlocked(*at);
+	}
+	putchar('\n');
 	free(text);
 	cJSON_Delete(document);
 }

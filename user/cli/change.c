@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 #include "cli/change.h"
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "cli/judging.h"
 #include "cli/report.h"
@@ -145,7 +146,7 @@ enum exit_status change_deploy(struct change *change, struct filter *filter,
 enum exit_status change_apply(struct change *change, struct filter *filter,
 			      const struct state *previous)
 {
-	bool was_pending = rollback_due_ms(filter->name);
+	int64_t was_due_ms = rollback_due_ms(filter->name);
 	enum exit_status status = EXIT_FAILED;
 
 	if (change->gathering.failures && changes_nothing(&change->next, filter, previous)) {
@@ -155,9 +156,14 @@ enum exit_status change_apply(struct change *change, struct filter *filter,
 		return fail(EXIT_FAILED, "%s: nothing changed; still enforcing %s", filter->name,
 			    report_totals(&change->next.snapshot).text);
 	}
-	if (!change->rollback_ms || !rollback_arm(filter->name, change->rollback_ms))
+	if (!change->rollback_ms ||
+	    !rollback_arm(filter->name, clock_ms(CLOCK_REALTIME) + change->rollback_ms))
 		status = change_deploy(change, filter, previous);
-	if (status == EXIT_FAILED && change->rollback_ms && !was_pending)
+	/* The earlier timer may have seen its time replaced, so one for a moment sooner takes over.
+	 */
+	if (status == EXIT_FAILED && change->rollback_ms && was_due_ms)
+		rollback_arm(filter->name, was_due_ms - 1);
+	else if (status == EXIT_FAILED && change->rollback_ms)
 		rollback_disarm(filter->name);
 	if (status != EXIT_FAILED)
 		report_rollback(filter->name);

@@ -3,8 +3,6 @@
  * first. */
 #include "cli/metrics.h"
 
-#include <unistr.h>
-
 #include "base/log.h"
 #include "cli/counter_fields.h"
 #include "cli/targets.h"
@@ -51,16 +49,13 @@ struct samples {
 /* Appends name="value" to a list of labels, and frees the old list. */
 static char *with_label(char *labels, const char *name, const char *value)
 {
-	bool is_plain =
-		!u8_check((const uint8_t *)value, strlen(value)) && !strpbrk(value, "\r\033");
-	__cleanup_free char *old = labels,
-			    *escaped = is_plain ? NULL : text_escape(value, strlen(value));
+	__cleanup_free char *old = labels, *escaped = text_escape(value, strlen(value));
 	__cleanup_array struct array quoted = {};
 
-	for (value = escaped ?: value; *value; value++) {
-		if (strchr("\\\"\n", *value))
+	for (value = escaped; *value; value++) {
+		if (*value == '\\' || *value == '"')
 			array_append(&quoted, "\\", 1);
-		array_append(&quoted, *value == '\n' ? "n" : value, 1);
+		array_append(&quoted, value, 1);
 	}
 	array_append(&quoted, "", 1);
 	return format_string("%s%s%s=\"%s\"", old ?: "", old ? "," : "", name, (char *)quoted.data);

@@ -105,9 +105,9 @@ static void draw(struct top *top, double seconds, size_t rows)
 	print_heaviest(top, &top->names, "NAME", rows);
 	print_heaviest(top, &top->lists, "LIST", rows);
 	say("%s", "");
-	say("%s of %s matches sampled away; %s sources seen only once",
+	say("%s of %s matches sampled away; %s sources seen only once%s",
 	    text_count(matches - MIN(top->samples, matches)).text, text_count(matches).text,
-	    text_count(top->seen_once).text);
+	    text_count(top->seen_once).text, isatty(STDOUT_FILENO) ? "; Ctrl-C stops" : "");
 	top->seconds *= FADE;
 	top->samples = top->seen_once = 0;
 }
@@ -116,9 +116,16 @@ static size_t rows_that_fit(const struct top *top)
 {
 	int others = OTHER_LINES + (int)array_count(&top->watching.interfaces, struct watched) + 1;
 	struct winsize window = { .ws_row = 24 };
+	size_t rows = 1, room;
 
 	ioctl(STDOUT_FILENO, TIOCGWINSZ, &window);
-	return MAX((window.ws_row - others) / 3, 1);
+	room = MAX(window.ws_row - others, 3);
+	/* Rows that a short table leaves go to the others. */
+	while (rows < room && MIN(rows + 1, top->sources.count) + MIN(rows + 1, top->names.count) +
+					      MIN(rows + 1, MAX(top->lists.count, 1)) <=
+				      room)
+		rows++;
+	return rows;
 }
 
 static void run(struct top *top, bool on_terminal)
@@ -158,5 +165,5 @@ enum exit_status command_top(const struct arguments *arguments)
 	}
 	watching_stop(&top->watching);
 	free(top->seen);
-	return error ? EXIT_FAILED : EXIT_DONE;
+	return error || top->watching.error ? EXIT_FAILED : EXIT_DONE;
 }

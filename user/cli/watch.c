@@ -138,6 +138,5 @@ enum exit_status command_watch(const struct arguments *arguments)
 	}
 	watching_stop(&watch.watching);
 	free(watch.recent);
-	clearerr(stdout); /* a reader that has seen enough is no failure */
-	return error ? EXIT_FAILED : EXIT_DONE;
+	return error || watch.watching.error ? EXIT_FAILED : EXIT_DONE;
 }

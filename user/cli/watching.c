@@ -37,6 +37,12 @@ static enum exit_status refresh_one(struct filter *filter, void *context)
 				 sizeof(*watched));
 		counters_read(filter, &watched->seen);
 	}
+	/* After an unload, a new load counts from zero. */
+	if (watched->filter.directory && map_info(watched->filter.fds[PIN_COUNTERS]).id !=
+						 map_info(filter->fds[PIN_COUNTERS]).id) {
+		watched->seen = (struct counters){};
+		memset(watched->list_packets, 0, sizeof(watched->list_packets));
+	}
 	state_free(&watched->state);
 	filter_close(&watched->filter);
 	watched->filter = *filter;
@@ -106,17 +112,20 @@ bool watching_run(struct watching *watching, int64_t ms)
 {
 	int64_t until_ms = MIN(watching->now_ms + ms, watching->end_ms);
 
-	while (!interrupted && watching->now_ms < until_ms) {
+	while (!interrupted && !watching->error && watching->now_ms < until_ms) {
 		usleep(MIN(until_ms - watching->now_ms, DRAIN_MS) * 1000);
 		watching->now_ms = clock_ms(CLOCK_MONOTONIC);
 		listener_drain(&watching->listener);
-		fflush(stdout);
+		/* A reader that has seen enough is no failure. */
+		if (fflush(stdout) && errno != EPIPE)
+			watching->error = fail_errno("cannot write");
+		clearerr(stdout);
 	}
 	if (watching->now_ms - watching->refreshed_ms >= REFRESH_MS)
 		refresh(watching);
 	if (is_orphaned(watching))
-		return fail(false, "the filter has been unloaded");
-	return !interrupted && watching->now_ms < watching->end_ms;
+		watching->error = fail(-ENODEV, "the filter has been unloaded");
+	return !watching->error && !interrupted && watching->now_ms < watching->end_ms;
 }
 
 void watching_stop(struct watching *watching)
@@ -150,8 +159,7 @@ struct counters watching_count(struct watched *watched)
 {
 	struct counters before = watched->seen, since = {};
 
-	if (counters_read(&watched->filter, &watched->seen) ||
-	    watched->seen.passed_packets < before.passed_packets)
+	if (counters_read(&watched->filter, &watched->seen))
 		return since;
 	for (size_t at = 0; at < sizeof(since) / sizeof(__u64); at++)
 		((__u64 *)&since)[at] = ((__u64 *)&watched->seen)[at] - ((__u64 *)&before)[at];

@@ -18,6 +18,7 @@ struct watching {
 	struct listener listener;
 	struct array interfaces; /* of struct watched */
 	int slot_fd;
+	int error; /* why it ended, unless it was asked to */
 	int64_t now_ms;
 	int64_t end_ms;
 	int64_t refreshed_ms;

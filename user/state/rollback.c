@@ -5,7 +5,6 @@
 #include <signal.h>
 #include <spawn.h>
 
-#include "base/clock.h"
 #include "base/log.h"
 
 #define CONFIRMED ".confirmed"
@@ -69,9 +68,9 @@ static int keep_confirmed(const char *name)
 }
 
 /* The timer starts first: it waits for the lock, and ends if its time was never set. */
-int rollback_arm(const char *name, int64_t after_ms)
+int rollback_arm(const char *name, int64_t due_ms)
 {
-	__cleanup_free char *due = format_string("%ld", clock_ms(CLOCK_REALTIME) + after_ms);
+	__cleanup_free char *due = format_string("%ld", due_ms);
 	__cleanup_free char *staged = state_path(name, NEW_PENDING),
 			    *pending = state_path(name, PENDING);
 	int error = rollback_due_ms(name) ? 0 : keep_confirmed(name);

@@ -11,7 +11,7 @@
 int64_t rollback_due_ms(const char *name);
 
 /* Keeps the last confirmed state aside, and starts a timer that outlives this session. */
-int rollback_arm(const char *name, int64_t after_ms);
+int rollback_arm(const char *name, int64_t due_ms);
 
 /* Makes the saved state the confirmed one. A timer then ends by itself. */
 int rollback_disarm(const char *name);
