@@ -54,3 +54,12 @@ $(FUZZ)/snapshot.seeds: $(BUILD)/bloomxdp $(wildcard tests/fuzz/seeds/list/*)
 	$(Q)cd tests/fuzz/seeds/list && for list in *; do \
 		$(abspath $<) build $$list --allow hosts --flag ranges \
 			--output $(abspath $@)/$$list >/dev/null || exit; done
+
+$(FUZZ)/frames: $(FUZZ)/tests/fuzz/frames/machine.o
+
+# BPF allows unaligned loads.
+$(FUZZ)/tests/fuzz/frames/machine.o: FUZZ_FLAGS += -fno-sanitize=alignment -Wno-pass-failed
+
+$(FUZZ)/frames.seeds: tests/fuzz/frames/seeds.py $(wildcard tests/support/*.py)
+	$(Q)mkdir -p $@
+	$(Q)PYTHONPATH=tests /usr/bin/python3 -B $< $@
