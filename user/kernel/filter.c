@@ -198,29 +198,32 @@ int filter_unlink(struct filter *filter, enum pin pin)
 	return filter_unpin(filter, pin);
 }
 
-static int remove_folder(struct filter *filter, bool shared)
+static int remove_pins(struct filter *filter, bool shared)
 {
-	__cleanup_free char *folder = pin_folder(filter, shared ? PIN_LIVE : PIN_CONTROL);
+	int error = 0;
 
-	for (int pin = PIN_COUNT - 1; pin >= 0; pin--) {
-		int error = is_shared(pin) == shared ? filter_unpin(filter, pin) : 0;
+	for (int pin = PIN_COUNT - 1; pin >= 0 && !error; pin--)
+		error = is_shared(pin) == shared ? filter_unpin(filter, pin) : 0;
+	return error;
+}
 
-		if (error)
-			return error;
-	}
+static int remove_folder(const char *folder)
+{
 	return rmdir(folder) && errno != ENOENT ? fail_errno("cannot remove %s", folder) : 0;
 }
 
+/* The filter's own folder goes last, since it is how the next `unload` finds work left undone. */
 int filter_remove(struct filter *filter)
 {
-	int error = remove_folder(filter, false);
+	__cleanup_free char *shared = pin_folder(filter, PIN_LIVE);
+	int error = remove_pins(filter, false);
 	struct stat root;
 
 	/* A folder has two links, and one more for each folder in it. */
-	if (!error && !stat(bpffs_root(), &root) && root.st_nlink <= 3 &&
-	    filter->fds[PIN_LIVE] >= 0)
-		error = remove_folder(filter, true);
-	return error;
+	if (!error && !stat(bpffs_root(), &root) &&
+	    root.st_nlink <= 3U + !access(filter->directory, F_OK))
+		error = remove_pins(filter, true) ?: remove_folder(shared);
+	return error ?: remove_folder(filter->directory);
 }
 
 int filter_commit(struct filter *filter, struct control control)
