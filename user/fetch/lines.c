@@ -3,9 +3,12 @@
 
 #include <iconv.h>
 
+#include "base/text.h"
 #include "fetch/unpack.h"
 
 #define CHUNK_BYTES (64 << 10)
+/* Four for each entry allowed. Short lines would take minutes to add up to MAX_LIST_BYTES. */
+#define MAX_LIST_LINES 200000000
 
 struct splitter {
 	struct line_sink *sink;
@@ -144,6 +147,16 @@ static bool on_block(void *context, const char *block, size_t bytes)
 	return true;
 }
 
+static bool on_list_block(void *context, const char *block, size_t bytes)
+{
+	struct splitter *splitter = context;
+
+	return on_block(splitter, block, bytes) &&
+	       (splitter->lines <= MAX_LIST_LINES ||
+		failed(splitter->failure, "it has more than %s lines",
+		       text_count(MAX_LIST_LINES).text));
+}
+
 static bool feed_as_it_is(struct input *input, block_fn consume, void *context)
 {
 	for (;;) {
@@ -157,11 +170,11 @@ static bool feed_as_it_is(struct input *input, block_fn consume, void *context)
 	}
 }
 
-static bool read_with(bool (*feed)(struct input *, block_fn, void *), struct input *input,
-		      struct line_sink *sink)
+static bool read_with(bool (*feed)(struct input *, block_fn, void *), block_fn consume,
+		      struct input *input, struct line_sink *sink)
 {
 	struct splitter splitter = { .sink = sink, .failure = input->failure };
-	bool done = feed(input, on_block, &splitter);
+	bool done = feed(input, consume, &splitter);
 
 	if (splitter.utf16)
 		iconv_close(splitter.utf16);
@@ -172,10 +185,10 @@ static bool read_with(bool (*feed)(struct input *, block_fn, void *), struct inp
 
 bool lines_read(struct input *input, struct line_sink *sink)
 {
-	return read_with(unpack, input, sink);
+	return read_with(unpack, on_list_block, input, sink);
 }
 
 bool lines_read_plain(struct input *input, struct line_sink *sink)
 {
-	return read_with(feed_as_it_is, input, sink);
+	return read_with(feed_as_it_is, on_block, input, sink);
 }
