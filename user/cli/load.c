@@ -5,15 +5,14 @@
 #include "cli/targets.h"
 #include "kernel/bpffs.h"
 
-/* A damaged state has been reported by now, and a load needs nothing from it. */
 static int open_previous(struct state *previous, const struct filter *filter,
 			 enum snapshot_checks checks)
 {
 	int error = state_settle(filter);
 
 	if (!error && !filter_is_foreign(filter))
-		error = state_open(previous, filter, checks);
-	return error == -EBADMSG ? 0 : error;
+		error = state_open_to_replace(previous, filter, checks);
+	return error;
 }
 
 static int check_interfaces(const struct arguments *arguments)

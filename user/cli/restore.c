@@ -35,7 +35,7 @@ static enum exit_status restore_one(struct filter *filter, void *arguments)
 		return fail(EXIT_IN_PART, "%s is not there yet; restore it when it is",
 			    filter->name);
 	if (hooks_find_interface(filter, &interface) || change_prepare_saved(&change, &confirmed) ||
-	    state_open(&previous, filter, CHECK_SUMMARY))
+	    state_open_to_replace(&previous, filter, CHECK_SUMMARY))
 		return EXIT_FAILED;
 	status = change_deploy(&change, filter, &previous);
 	if (status != EXIT_FAILED && was_pending && rollback_disarm(filter->name))
@@ -50,13 +50,16 @@ enum exit_status command_restore(const struct arguments *arguments)
 
 static enum exit_status confirm_one(struct filter *filter, void *confirmed)
 {
+	int error;
+
 	if (!rollback_due_ms(filter->name))
 		return EXIT_DONE;
-	if (rollback_disarm(filter->name))
+	error = rollback_disarm(filter->name);
+	if (error && rollback_due_ms(filter->name))
 		return EXIT_FAILED;
 	say("%s: confirmed", filter->name);
 	*(bool *)confirmed = true;
-	return EXIT_DONE;
+	return error ? EXIT_IN_PART : EXIT_DONE;
 }
 
 enum exit_status command_confirm(const struct arguments *arguments)

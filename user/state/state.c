@@ -47,6 +47,14 @@ int state_open(struct state *state, const struct filter *filter, enum snapshot_c
 	return error == -ENOENT ? 0 : error;
 }
 
+int state_open_to_replace(struct state *state, const struct filter *filter,
+			  enum snapshot_checks checks)
+{
+	int error = state_open(state, filter, checks);
+
+	return error == -EBADMSG ? 0 : error;
+}
+
 void state_free(struct state *state)
 {
 	snapshot_free(&state->snapshot);

@@ -38,6 +38,10 @@ struct state {
 /* Opens the state that the kernel runs, or else the last one saved. None is not an error. */
 int state_open(struct state *state, const struct filter *filter, enum snapshot_checks checks);
 
+/* The same for a change that can do without it: damaged state is reported, and counts as none. */
+int state_open_to_replace(struct state *state, const struct filter *filter,
+			  enum snapshot_checks checks);
+
 /* Opens one file. Silent only about -ENOENT. */
 int state_open_file(struct state *state, const char *path, enum snapshot_checks checks);
 void state_free(struct state *state);
