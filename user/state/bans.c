@@ -99,6 +99,18 @@ int bans_bring_in_step(void)
 	return error;
 }
 
+bool bans_left_out(void)
+{
+	__cleanup(kernel_bans_close) struct kernel_bans kernel = {};
+	__cleanup_fd int lock = -1;
+
+	if (kernel_bans_open(&kernel) || !kernel.live || kernel.live->bans_in_step)
+		return false;
+	/* They are also out of step for as long as another command is changing them. */
+	lock = state_lock_bans();
+	return !kernel.live->bans_in_step;
+}
+
 int bans_count(size_t *count)
 {
 	__cleanup_snapshot struct snapshot saved = {};

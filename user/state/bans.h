@@ -22,5 +22,8 @@ int bans_replace(const struct array *old, const struct array *new);
 /* After a reboot, or a command that was killed. Takes the lock itself. */
 int bans_bring_in_step(void);
 
+/* Whether a filter is loaded whose bans may not be the saved ones. Takes the lock itself. */
+bool bans_left_out(void);
+
 /* How many are in force. */
 int bans_count(size_t *count);

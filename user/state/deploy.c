@@ -4,6 +4,7 @@
 #include <bpf/bpf.h>
 #include <signal.h>
 
+#include "state/bans.h"
 #include "state/generation.h"
 
 /* A filter that fell back to TC stays there, since trying the driver again could bounce the link.
@@ -53,9 +54,10 @@ static int change_xdp_mode(struct filter *filter, struct state *next, const stru
 			       !!run_generation(filter, next, next->record.options.mode, &unchanged,
 						image_fd);
 	result = run_generation(filter, &old, MODE_TC, &unchanged, old_image_fd);
-	if (result)
-		return result < 0 ? result : -EIO;
-	result = run_generation(filter, next, next->record.options.mode, plan, image_fd);
+	if (result < 0)
+		return result;
+	result = result ? -EIO :
+			  run_generation(filter, next, next->record.options.mode, plan, image_fd);
 	if (result < 0)
 		run_generation(filter, &old, before, &unchanged, old_image_fd);
 	return result;
@@ -78,5 +80,5 @@ int deploy(struct filter *filter, struct state *next, const struct state *previo
 	else
 		result = run_generation(filter, next, mode, &plan, image_fd);
 	sigprocmask(SIG_SETMASK, &usual, NULL);
-	return result ?: !!slots_clear_unused(filter, &plan);
+	return result ?: slots_clear_unused(filter, &plan) || bans_left_out();
 }

@@ -137,6 +137,14 @@ static int set_side(const struct filter *filter, uint32_t side, const int progra
 	return error;
 }
 
+/* Damaged bans have been reported, and are no reason to go without the lists as well. */
+static int load_bans(void)
+{
+	int error = bans_bring_in_step();
+
+	return error == -EBADMSG ? 0 : error;
+}
+
 static int commit(struct launch *launch)
 {
 	struct counters totals = {};
@@ -188,7 +196,7 @@ int generation_start(struct filter *filter, struct state *next, enum mode mode,
 	if (!error)
 		error = attach_xdp(&launch, mode) ?: attach_tc(&launch);
 	if (!error)
-		error = load_programs(&launch, image_fd) ?: bans_bring_in_step();
+		error = load_programs(&launch, image_fd) ?: load_bans();
 	if (!error)
 		error = state_stage(next, filter) ?: slots_label(filter, plan, fresh_counters);
 	return error ?: commit(&launch);
