@@ -63,3 +63,7 @@ $(FUZZ)/tests/fuzz/frames/machine.o: FUZZ_FLAGS += -fno-sanitize=alignment -Wno-
 $(FUZZ)/frames.seeds: tests/fuzz/frames/seeds.py $(wildcard tests/support/*.py)
 	$(Q)mkdir -p $@
 	$(Q)PYTHONPATH=tests /usr/bin/python3 -B $< $@
+
+# `make lint` compiles this too, and the BPF sources are written for clang.
+$(BUILD)/tests/fuzz/frames/machine.o: CC := $(CLANG)
+$(BUILD)/tests/fuzz/frames/machine.o: WARNINGS += -Wno-pass-failed

@@ -57,9 +57,11 @@ static const struct image *image_now;
 static struct live live_now;
 static __u64 now_ns;
 
-const void *direct_value(long map)
+const void *direct_value(long address)
 {
-	return map == (long)&image_map ? (const void *)image_now : &live_now;
+	if (address == (long)&image_map)
+		return image_now;
+	return address == (long)&live_map ? &live_now : (const void *)address;
 }
 
 __u64 bpf_ktime_get_ns(void)

@@ -22,7 +22,7 @@
 #define __type(name, value) typeof(value) *name
 #define __array(name, value) typeof(value) *name[1]
 
-/* The only pointers that are made opaque are those that the loader turns into a map's value. */
+/* The loader turns some maps' addresses into those of their values; see address_of_value(). */
 #undef opaque
 #define opaque(value) \
 	((value) = _Generic((value), const void * : direct_value((long)(value)), default : (value)))
@@ -42,7 +42,7 @@ struct __sk_buff {
 	bool wants_names;
 };
 
-const void *direct_value(long map);
+const void *direct_value(long address);
 void *bpf_map_lookup_elem(const void *map, const void *key);
 long bpf_map_update_elem(const void *map, const void *key, const void *value, __u64 flags);
 long bpf_map_delete_elem(const void *map, const void *key);
