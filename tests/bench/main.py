@@ -7,6 +7,7 @@ import sys
 
 import approximate
 import bulk
+import crafted
 import formats
 import initials
 import layouts
@@ -22,6 +23,7 @@ from table import Table
 TABLES = [
     formats.TABLE,
     loading.TABLE,
+    crafted.TABLE,
     resolver.TABLE,
     bulk.TABLE,
     why.TABLE,
