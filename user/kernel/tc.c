@@ -15,6 +15,8 @@
  * first. */
 #define CLSACT_PRIORITY 1
 
+#define MAX_STUB_MAPS 8
+
 struct clsact {
 	struct bpf_tc_hook where;
 	struct bpf_tc_opts place;
@@ -32,12 +34,35 @@ static void clsact_locate(struct clsact *at, unsigned int ifindex, enum hook hoo
 	at->place.priority = CLSACT_PRIORITY;
 }
 
-static bool clsact_has(unsigned int ifindex, enum hook hook, enum hook stub)
+/*
+ * An interface that was renamed and loaded again has the stub of its new name where the old one's
+ * was. Each reads its own control map. Without one to compare, a stub is taken for a leftover.
+ */
+static bool is_anothers_stub(const struct filter *filter, uint32_t program_id)
+{
+	uint32_t maps[MAX_STUB_MAPS] = {}, control = map_info(filter->fds[PIN_CONTROL]).id;
+	__cleanup_fd int fd = bpf_prog_get_fd_by_id(program_id);
+	struct bpf_prog_info info;
+
+	memset(&info, 0, sizeof(info));
+	info.nr_map_ids = ARRAY_SIZE(maps);
+	info.map_ids = (uintptr_t)maps;
+	if (!control || bpf_obj_get_info_by_fd(fd, &info, &(uint32_t){ sizeof(info) }))
+		return false;
+	for (size_t at = 0; at < ARRAY_SIZE(maps); at++)
+		if (maps[at] == control)
+			return false;
+	return true;
+}
+
+static bool clsact_has(const struct filter *filter, unsigned int ifindex, enum hook hook,
+		       enum hook stub)
 {
 	struct clsact at;
 
 	clsact_locate(&at, ifindex, hook, stub);
-	return ifindex && !bpf_tc_query(&at.where, &at.place);
+	return ifindex && !bpf_tc_query(&at.where, &at.place) &&
+	       !is_anothers_stub(filter, at.place.prog_id);
 }
 
 static int clsact_detach(const struct filter *filter, unsigned int ifindex, enum hook hook)
@@ -45,7 +70,7 @@ static int clsact_detach(const struct filter *filter, unsigned int ifindex, enum
 	struct clsact at;
 
 	clsact_locate(&at, ifindex, hook, hook);
-	if (clsact_has(ifindex, hook, hook) && bpf_tc_detach(&at.where, &at.place))
+	if (clsact_has(filter, ifindex, hook, hook) && bpf_tc_detach(&at.where, &at.place))
 		return fail_errno("cannot detach from TC on %s", filter->name);
 	return 0;
 }
@@ -70,7 +95,7 @@ static int clsact_attach(const struct filter *filter, unsigned int ifindex, enum
 				"; if `tc filter` shows another filter at priority 1, move it to a later one" :
 				"");
 	/* A plain ingress qdisc accepts an egress filter, and runs it at ingress. */
-	if (hook == TC_EGRESS && clsact_has(ifindex, TC_INGRESS, TC_EGRESS)) {
+	if (hook == TC_EGRESS && clsact_has(filter, ifindex, TC_INGRESS, TC_EGRESS)) {
 		clsact_detach(filter, ifindex, hook);
 		return fail(
 			-EEXIST,
@@ -86,7 +111,7 @@ bool tc_is_attached(const struct filter *filter, unsigned int ifindex, enum hook
 	if (filter->fds[PIN_TC_INGRESS + hook] >= 0)
 		return ifindex &&
 		       filter_link_info(filter, PIN_TC_INGRESS + hook).xdp.ifindex == ifindex;
-	return clsact_has(ifindex, hook, hook);
+	return clsact_has(filter, ifindex, hook, hook);
 }
 
 /* First in line, because a program that accepts a packet ends the hook's run. */
