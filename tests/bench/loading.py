@@ -18,6 +18,7 @@ from table import Lines, Row, Table, at_least, at_most
 
 ROUNDS = 5
 MILLION = 1_000_000
+PROPORTION_SLACK = 1.2
 
 T = TypeVar("T")
 
@@ -99,17 +100,19 @@ def against_ipset() -> Lines:
     yield from cost_lines(ours, "ipset", peer, speedup=10, megabytes=7)
 
 
-def scaling() -> Lines:
-    small, large = alternate(*(partial(load, random_list(4, n * MILLION).files) for n in (1, 10)))
-    for measure, unit, at_1m, at_10m in (
+def scaling(fewer: int, more: int) -> Lines:
+    """Compares two sizes, given in millions."""
+    lists = (random_list(4, millions * MILLION) for millions in (fewer, more))
+    small, large = alternate(*(partial(load, each.files) for each in lists))
+    for measure, unit, at_fewer, at_more in (
         ("File to enforced and saved", "ms", small.ms, large.ms),
         ("Kernel memory", "MB", small.megabytes, large.megabytes),
     ):
-        growth = at_10m / at_1m
+        growth = at_more / at_fewer
         yield [
             measure,
-            *(f"{at_10m:.1f} {unit}", f"at 1M: {at_1m:.1f} {unit}", f"{growth:.1f}×"),
-            *at_most(growth, 12, "×"),
+            *(f"{at_more:.1f} {unit}", f"at {fewer}M: {at_fewer:.1f} {unit}", f"{growth:.1f}×"),
+            *at_most(growth, PROPORTION_SLACK * more / fewer, "×"),
         ]
 
 
@@ -123,5 +126,10 @@ def queries() -> Lines:
 TABLE = Table(
     "Loading and querying unsorted IPv4 hosts. A megabyte is a million bytes.",
     ["Measure", "bloomxdp", "Against", "Ratio", "Target", "Result"],
-    [Row("load-1m", against_ipset), Row("load-10m", scaling), Row("queries-10m", queries)],
+    [
+        Row("load-1m", against_ipset),
+        Row("load-10m", partial(scaling, 1, 10)),
+        Row("load-50m", partial(scaling, 10, 50)),
+        Row("queries-10m", queries),
+    ],
 )
