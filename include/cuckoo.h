@@ -15,15 +15,29 @@
 #define CUCKOO_MIN_BUCKETS 512
 #define CUCKOO_SPARSE_BUCKETS 49152
 #define CUCKOO_REACH 256
-#define CUCKOO_SECOND 0x100
-#define CUCKOO_HASH_SHIFT 9
+
+/* With this many buckets, ten bits of an IPv4 hash are left, and a slot can be half the size. */
+#define CUCKOO_16_MIN_BUCKETS (1 << 22)
+#define CUCKOO_16_TAGS 32
 
 /* The values are bytes a slot. The larger slots have 64 bits as above, then more of the key. */
 enum cuckoo_width {
+	CUCKOO_16 = 2,
 	CUCKOO_32 = 4,
 	CUCKOO_NAME = 12,
 	CUCKOO_WIDE = 16,
 };
+
+/* The bit that marks a key's second bucket. The tag is below it, and the hash above. */
+static __always_inline __u64 cuckoo_second(enum cuckoo_width width)
+{
+	return width == CUCKOO_16 ? CUCKOO_16_TAGS : TAG_COUNT;
+}
+
+static __always_inline __u64 cuckoo_stored_hash(enum cuckoo_width width, __u64 slot)
+{
+	return slot / (2 * cuckoo_second(width));
+}
 
 static __always_inline __u64 cuckoo_stride(__u64 hash_value)
 {
@@ -33,9 +47,9 @@ static __always_inline __u64 cuckoo_stride(__u64 hash_value)
 /* A key's slot in its first bucket, less the tag. */
 static __always_inline __u64 cuckoo_check(enum cuckoo_width width, struct hash hash)
 {
-	__u64 check = hash.value << CUCKOO_HASH_SHIFT;
+	__u64 check = hash.value * 2 * cuckoo_second(width);
 
-	return width == CUCKOO_32 ? (__u32)check : check;
+	return width == CUCKOO_16 ? (__u16)check : width == CUCKOO_32 ? (__u32)check : check;
 }
 
 /* The slot's tag if it holds this key, else TAG_NONE. An empty slot gives TAG_NONE either way. */
@@ -44,9 +58,9 @@ static __always_inline __u64 cuckoo_slot_tag(enum cuckoo_width width, const void
 {
 	__u64 tag, mismatch;
 
-	if (width == CUCKOO_32) {
-		tag = *(const __u32 *)slot ^ check;
-		mismatch = tag - TAG_COUNT;
+	if (width <= CUCKOO_32) {
+		tag = (width == CUCKOO_16 ? *(const __u16 *)slot : *(const __u32 *)slot) ^ check;
+		mismatch = tag - cuckoo_second(width);
 	} else {
 		const __u64 *words = slot;
 
@@ -79,8 +93,9 @@ static __always_inline __u32 cuckoo_find(const struct image *image, const struct
 
 	bucket += table_index(table, hash.place) * CUCKOO_SLOTS * width;
 	tag = cuckoo_bucket_tag(width, bucket, check, high);
-	if (likely(cuckoo_is_sparse(table)) && likely(tag))
+	if (width != CUCKOO_16 && likely(cuckoo_is_sparse(table)) && likely(tag))
 		return tag % TAG_COUNT;
 	bucket += cuckoo_stride(hash.value) * CUCKOO_SLOTS * width;
-	return (tag | cuckoo_bucket_tag(width, bucket, check | CUCKOO_SECOND, high)) % TAG_COUNT;
+	return (tag | cuckoo_bucket_tag(width, bucket, check | cuckoo_second(width), high)) %
+	       TAG_COUNT;
 }

@@ -66,6 +66,7 @@ struct image {
 	__u64 seeds[2];
 	struct table bloom;
 	struct table hosts4;
+	__u64 hosts4_are_narrow; /* their slots are CUCKOO_16 */
 	struct table hosts6;
 	struct ranges4 ranges4;
 	struct ranges6 ranges6;

@@ -28,7 +28,9 @@ static __always_inline struct match lookup_address4(const struct image *image, _
 	struct hash hash = hash_host4(image, address);
 	struct match match = { .bloom_hit = bloom_test(image, &image->bloom, hash, BLOOM_HASHES) };
 
-	if (match.bloom_hit)
+	if (match.bloom_hit && unlikely(image->hosts4_are_narrow))
+		match.tag = cuckoo_find(image, &image->hosts4, CUCKOO_16, hash, 0);
+	else if (match.bloom_hit)
 		match.tag = cuckoo_find(image, &image->hosts4, CUCKOO_32, hash, 0);
 	if (!match.tag)
 		match.tag = weigh_approximate(image, hash,

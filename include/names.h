@@ -67,7 +67,7 @@ static __always_inline const __u8 *node_find(const struct image *image, struct h
 	return node_in_bucket(bucket, word, check) ?:
 		       node_in_bucket(bucket + cuckoo_stride(hash.value) * CUCKOO_SLOTS *
 						       CUCKOO_NAME,
-				      word | CUCKOO_SECOND, check);
+				      word | cuckoo_second(CUCKOO_NAME), check);
 }
 
 static __always_inline __u64 level_bit(__u32 level)

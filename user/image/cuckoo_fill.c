@@ -7,7 +7,7 @@
 #define PREFETCH_AHEAD 16
 #define MAX_FINAL_ROUNDS 2000
 
-/* A key that needs a slot. CUCKOO_SECOND in `word` says which bucket to evict from if both are
+/* A key that needs a slot. The bucket bit in `word` says which bucket to evict from if both are
  * full. */
 struct homeless {
 	uint64_t word;
@@ -25,12 +25,12 @@ struct filler {
 static __always_inline char *bucket_of(const struct filler *filler, enum cuckoo_width width,
 				       const struct homeless *key, bool second)
 {
-	uint64_t stride = cuckoo_stride(key->word >> CUCKOO_HASH_SHIFT);
+	uint64_t stride = cuckoo_stride(cuckoo_stored_hash(width, key->word));
 
 	return filler->buckets + (key->first_bucket + (second ? stride : 0)) * CUCKOO_SLOTS * width;
 }
 
-/* A slot's first byte is its tag, and slots fill in order. */
+/* A slot's first byte has its tag, and slots fill in order. */
 static __always_inline size_t slots_used(const char *bucket, enum cuckoo_width width)
 {
 	return !!bucket[0] + !!bucket[width];
@@ -45,7 +45,7 @@ static __always_inline void write_slot(char *slot, enum cuckoo_width width,
 static __always_inline struct homeless evict(struct filler *filler, enum cuckoo_width width,
 					     const struct homeless *key)
 {
-	char *bucket = bucket_of(filler, width, key, key->word & CUCKOO_SECOND), *slot;
+	char *bucket = bucket_of(filler, width, key, key->word & cuckoo_second(width)), *slot;
 	struct homeless victim = { .first_bucket =
 					   (bucket - filler->buckets) / CUCKOO_SLOTS / width };
 
@@ -53,9 +53,9 @@ static __always_inline struct homeless evict(struct filler *filler, enum cuckoo_
 	slot = bucket + (filler->coin >> 63) * width;
 	memcpy(&victim, slot, width);
 	write_slot(slot, width, key);
-	if (victim.word & CUCKOO_SECOND)
-		victim.first_bucket -= cuckoo_stride(victim.word >> CUCKOO_HASH_SHIFT);
-	victim.word ^= CUCKOO_SECOND;
+	if (victim.word & cuckoo_second(width))
+		victim.first_bucket -= cuckoo_stride(cuckoo_stored_hash(width, victim.word));
+	victim.word ^= cuckoo_second(width);
 	return victim;
 }
 
@@ -78,7 +78,8 @@ static __always_inline void place_round(struct filler *filler, enum cuckoo_width
 			queue[evicted++] = evict(filler, width, &key);
 			continue;
 		}
-		key.word = (key.word & ~CUCKOO_SECOND) | (uint64_t)second * CUCKOO_SECOND;
+		key.word = (key.word & ~cuckoo_second(width)) |
+			   (uint64_t)second * cuckoo_second(width);
 		write_slot(bucket_of(filler, width, &key, second) + used[second] * width, width,
 			   &key);
 	}
@@ -87,7 +88,9 @@ static __always_inline void place_round(struct filler *filler, enum cuckoo_width
 
 static void place_queue(struct filler *filler, enum cuckoo_width width)
 {
-	if (width == CUCKOO_32)
+	if (width == CUCKOO_16)
+		place_round(filler, CUCKOO_16);
+	else if (width == CUCKOO_32)
 		place_round(filler, CUCKOO_32);
 	else if (width == CUCKOO_NAME)
 		place_round(filler, CUCKOO_NAME);
@@ -123,6 +126,8 @@ static size_t buckets_for(const struct cuckoo_job *job)
 	size_t sparse = MAX(job->count * SPARSE_BUCKETS_A_KEY, CUCKOO_MIN_BUCKETS);
 	size_t dense = job->count * 100 / job->load_percent / CUCKOO_SLOTS;
 
+	if (job->width == CUCKOO_16)
+		return MAX(dense, CUCKOO_16_MIN_BUCKETS);
 	return sparse <= CUCKOO_SPARSE_BUCKETS ? sparse : MAX(dense, CUCKOO_SPARSE_BUCKETS + 1);
 }
 

@@ -40,18 +40,30 @@ static void feed_hosts6(struct image *image, const void *context, size_t start, 
 	feed_hosts(image, IPV6, (const char *)((const struct host6 *)context + start), count, keys);
 }
 
+/* Narrow slots are used once their smallest table is no larger than the usual one. */
+static enum cuckoo_width width_for(const struct array *hosts4)
+{
+	if (hosts_count(hosts4, IPV4) < CUCKOO_16_MIN_BUCKETS * 4 / 5)
+		return CUCKOO_32;
+	array_for_each(host, hosts4, const struct host4)
+		if (host->line >= CUCKOO_16_TAGS)
+			return CUCKOO_32;
+	return CUCKOO_16;
+}
+
 bool hosts_fill(struct builder *builder, const struct flat flats[FAMILY_COUNT],
 		uint32_t load_percent, struct bloom_size *bloom)
 {
 	struct image *image = builder->image;
 	const struct array *hosts4 = &flats[IPV4].hosts, *hosts6 = &flats[IPV6].hosts;
 	const struct cuckoo_job jobs[] = {
-		{ &image->hosts4, CUCKOO_32, load_percent, hosts_count(hosts4, IPV4), feed_hosts4,
-		  hosts4->data },
+		{ &image->hosts4, width_for(hosts4), load_percent, hosts_count(hosts4, IPV4),
+		  feed_hosts4, hosts4->data },
 		{ &image->hosts6, CUCKOO_WIDE, load_percent, hosts_count(hosts6, IPV6), feed_hosts6,
 		  hosts6->data },
 	};
 
+	image->hosts4_are_narrow = jobs[0].width == CUCKOO_16;
 	*bloom = bloom_size_prefilter(jobs[0].count + jobs[1].count);
 	return builder_bloom(builder, &image->bloom, bloom) && cuckoo_fill(builder, &jobs[0]) &&
 	       cuckoo_fill(builder, &jobs[1]);

@@ -144,7 +144,8 @@ static void feed_nodes(struct image *image, const void *context, size_t start, s
 	const struct node *node = (const struct node *)context + start;
 
 	for (size_t at = 0; at < count; at++, node++) {
-		keys[at] = (struct cuckoo_key){ { node->word >> CUCKOO_HASH_SHIFT, node->place },
+		keys[at] = (struct cuckoo_key){ { cuckoo_stored_hash(CUCKOO_NAME, node->word),
+						  node->place },
 						.tag = (uint8_t)node->word };
 		memcpy(&keys[at].high, &node->tags, sizeof(node->tags));
 		bloom_add(image, &image->name_bloom, name_bloom_hash(node->place, node->tags.check),
