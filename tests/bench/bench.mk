@@ -3,20 +3,17 @@
 BENCH := $(BUILD)/tests/bench
 BENCH_TOOLS := $(addprefix $(BENCH)/,driver tc_driver baselines name_trie empty_hooks layouts)
 
-.PHONY: bench bench-layouts bench-tools
+.PHONY: bench bench-quick bench-layouts bench-tools
 
-bench-tools: $(BENCH_TOOLS)
+bench-tools: $(BENCH_TOOLS) $(BENCH)/sender
 
 # The sub-make looks for the compilers and libraries after they have been installed.
-bench:
+bench-quick: ROWS := '^(ipv4-10k|ipv4-1m|load-1m|read-ipv4|load-names-1m|quic-initial|ban-20k)$$'
+bench-layouts: ROWS := '^layouts'
+bench bench-quick bench-layouts:
 	$(Q)scripts/install-deps build bench
 	$(Q)$(MAKE) --no-print-directory all bench-tools
-	$(Q)BUILD=$(BUILD) tests/bench/run
-
-bench-layouts:
-	$(Q)scripts/install-deps build bench
-	$(Q)$(MAKE) --no-print-directory bench-tools
-	$(Q)BUILD=$(BUILD) tests/bench/run '^layouts'
+	$(Q)BUILD=$(BUILD) tests/bench/run $(ROWS)
 
 $(BENCH)/%.skel.h: $(BENCH)/%.bpf.o
 	$(call say,SKEL)
@@ -27,6 +24,6 @@ $(BENCH_TOOLS:=.o): private USER_FLAGS += -isystem $(BENCH)
 
 $(BENCH)/driver $(BENCH)/tc_driver: $(BENCH)/race.o
 $(BENCH)/layouts: $(BENCH)/builders.o
-$(BENCH_TOOLS): %: %.o $(BENCH)/tool.o
+$(BENCH_TOOLS) $(BENCH)/sender: %: %.o $(BENCH)/tool.o
 	$(call say,LINK)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(USER_LIBS)

@@ -8,6 +8,7 @@
 #define SOURCE_WORDS_MAX (1 << 24)
 
 const volatile bool ipv6;
+const volatile __u8 vlan_tags;
 const volatile __u64 source_words;
 
 __u32 sources[SOURCE_WORDS_MAX] __attribute__((aligned(16)));
@@ -15,7 +16,8 @@ __u64 next_word;
 
 static __always_inline bool write_next_source(struct xdp_md *ctx)
 {
-	void *header = (void *)(long)ctx->data + sizeof(struct ethhdr);
+	void *header = (void *)(long)ctx->data + sizeof(struct ethhdr) +
+		       vlan_tags * sizeof(struct vlan_hdr);
 	__u64 word = next_word;
 
 	if (header + sizeof(struct ipv6hdr) > (void *)(long)ctx->data_end)
@@ -34,7 +36,7 @@ static __always_inline bool write_next_source(struct xdp_md *ctx)
 	return true;
 }
 
-SEC("xdp.frags")
+SEC("xdp")
 int drive(struct xdp_md *ctx)
 {
 	start_packet();
@@ -43,7 +45,7 @@ int drive(struct xdp_md *ctx)
 	return judge_packet(ctx, XDP_DROP, XDP_PASS);
 }
 
-SEC("xdp.frags")
+SEC("xdp")
 int empty(void)
 {
 	return XDP_PASS;

@@ -39,11 +39,11 @@ class Result:
             )
 
 
-def drive(mode: str, version: int, sources: bytes, pins: list[Path]) -> list[Result]:
-    """One result a pin. See race.h for the modes."""
+def drive(mode: str, version: int, sources: bytes, pins: list[Path], shape: str = "") -> list[Result]:
+    """One result a pin. See race.h for the modes, and driver.c for the shapes."""
     path = Path("sources")
     path.write_bytes(sources)
-    output = run(TOOLS / "driver", mode, str(version), path, *pins)
+    output = run(TOOLS / "driver", mode, f"{version}{shape}", path, *pins)
     path.unlink()
     return parse_results(output, pins)
 

@@ -17,6 +17,8 @@ import name_packets
 import packets
 import resolver
 import sandbox
+import sizes
+import variety
 import why
 from table import Table
 
@@ -33,7 +35,11 @@ TABLES = [
     initials.TABLE,
     initials.FLOOD_TABLE,
     live.TABLE,
+    variety.COMMAND_TABLE,
+    variety.PACKET_TABLE,
+    variety.MODE_TABLE,
     packets.TABLE,
+    sizes.TABLE,
     layouts.TABLE,
 ]
 

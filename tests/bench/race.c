@@ -43,13 +43,6 @@ static double send_packets(const struct track *track, struct contestant *to, __u
 	return (double)(run->end_ns - run->start_ns) / timed;
 }
 
-static int compare_times(const void *left, const void *right)
-{
-	const double *a = left, *b = right;
-
-	return (*a > *b) - (*a < *b);
-}
-
 static void report(const struct contestant *contestant, double ns)
 {
 	printf("%.3f %llu %llu %llu\n", ns, contestant->sent, contestant->dropped,
@@ -69,10 +62,8 @@ static void race(const struct track *track, struct contestant *field, int count)
 	for (int round = 0; round < ROUNDS; round++)
 		for (int i = 0; i < count; i++)
 			field[i].ns[round] = send_packets(track, &field[i], packets[i], packets[i]);
-	for (int i = 0; i < count; i++) {
-		qsort(field[i].ns, ROUNDS, sizeof(double), compare_times);
-		report(&field[i], field[i].ns[ROUNDS / 2]);
-	}
+	for (int i = 0; i < count; i++)
+		report(&field[i], median(field[i].ns, ROUNDS));
 }
 
 static void stay_on_this_cpu(void)

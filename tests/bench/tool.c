@@ -40,3 +40,16 @@ const void *map_records(const char *path, size_t record_size, size_t *count)
 	*count = status.st_size / record_size;
 	return records;
 }
+
+static int compare_values(const void *left, const void *right)
+{
+	const double *a = left, *b = right;
+
+	return (*a > *b) - (*a < *b);
+}
+
+double median(double *values, size_t count)
+{
+	qsort(values, count, sizeof(*values), compare_values);
+	return values[count / 2];
+}

@@ -8,3 +8,6 @@
 int must(int result, const char *action);
 void *must_allocate(size_t count, size_t size);
 const void *map_records(const char *path, size_t record_size, size_t *count);
+
+/* Sorts the values. */
+double median(double *values, size_t count);
