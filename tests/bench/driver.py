@@ -39,7 +39,9 @@ class Result:
             )
 
 
-def drive(mode: str, version: int, sources: bytes, pins: list[Path], shape: str = "") -> list[Result]:
+def drive(
+    mode: str, version: int, sources: bytes, pins: list[Path], shape: str = ""
+) -> list[Result]:
     """One result a pin. See race.h for the modes, and driver.c for the shapes."""
     path = Path("sources")
     path.write_bytes(sources)

@@ -115,7 +115,8 @@ def watched_flood() -> Lines:
         after = resident_kb(watchers)
     yield ["A drop under `watch` and `top`", *cells]
     sizes = [f"{after} kB", f"before: {before} kB", f"{after - before:+} kB"]
-    yield ["Their memory, later in the flood", *sizes, *at_most(after - before, MAX_GROWTH_KB, " kB")]
+    growth = at_most(after - before, MAX_GROWTH_KB, " kB")
+    yield ["Their memory, later in the flood", *sizes, *growth]
 
 
 TABLE = Table(

@@ -9,12 +9,13 @@ import charts
 import netfilter
 import product
 import xdp_filter
-from addresses import Blocklist, clean_sources, flood_sources, random_list
+from addresses import Blocklist, random_list
 from driver import drive
 from loading import MILLION, Cost, alternate, load
 from packets import pin_baselines
 from sandbox import BUILD, pin_folder
 from table import Lines, Row, Skipped, Table
+from variety import plain_traffic
 
 SIZES = {"1k": 1_000, "10k": 10_000, "100k": 100_000, "1m": MILLION, "10m": 10 * MILLION}
 MAPS = ("BPF hash", "BPF Bloom + hash", "BPF LPM trie", "bloomxdp")
@@ -63,7 +64,7 @@ def measure_netfilter(file: Path, size: int, traffic: dict[str, bytes]) -> None:
 
 def measure(size: int) -> Lines:
     blocklist = random_list(4, size)
-    traffic = {"clean": clean_sources(blocklist.prefixes), "flood": flood_sources(blocklist.prefixes)}
+    traffic = plain_traffic(blocklist)
     netfilter.settled_kernel_bytes()
     note_cost("bloomxdp", size, *alternate(partial(load, blocklist.files)))
     measure_netfilter(blocklist.files[0], size, traffic)

@@ -2,11 +2,11 @@
 """What has no target: every command, other options and modes, and other kinds of traffic."""
 
 import os
-import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from subprocess import PIPE, Popen
 
 import netfilter
 import numpy as np
@@ -95,7 +95,7 @@ def two_cores() -> Lines:
         words: Words = [TOOLS / "driver", "time", "4", "flood", *pins]
         for used in (cpus[:1], cpus):
             drivers = [
-                subprocess.Popen(["taskset", "-c", str(cpu), *words], stdout=subprocess.PIPE, text=True)
+                Popen(["taskset", "-c", str(cpu), *words], stdout=PIPE, text=True)
                 for cpu in used
             ]
             results = [parse_results(driver.communicate()[0], pins)[0] for driver in drivers]
@@ -129,7 +129,9 @@ PACKET_ROWS: dict[str, Callable[[], Lines]] = {
 }
 
 COMMAND_TABLE = Table(
-    "Each command, with 1M addresses and 1M names.", ["Command", "Time"], [Row("commands", commands)]
+    "Each command, with 1M addresses and 1M names.",
+    ["Command", "Time"],
+    [Row("commands", commands)],
 )
 PACKET_TABLE = Table(
     "Nanoseconds an incoming packet with 1M addresses, net (gross).",

@@ -22,7 +22,8 @@ def pinned(file: Path, pin: Path) -> Iterator[None]:
     run(*command, "ip", "--mode", "src", first)
     batch, table = Path("batch"), BPFFS / "xdp-filter/filter_ipv4"
     keys = (host.replace(".", " ") for host in rest)
-    batch.write_text("".join(f"map update pinned {table} key {k} value {MATCH_SOURCE}\n" for k in keys))
+    lines = (f"map update pinned {table} key {key} value {MATCH_SOURCE}\n" for key in keys)
+    batch.write_text("".join(lines))
     run("bpftool", "batch", "file", batch)
     product.pin_attached_program(pin)
     yield
