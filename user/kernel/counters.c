@@ -37,14 +37,13 @@ int counters_carry_over(struct filter *filter)
 		zalloc(MAX(libbpf_num_possible_cpus(), 1) * sizeof(*values));
 	int error;
 
-	if (filter->old_counters_fd < 0)
+	if (filter->fds[PIN_OLD_COUNTERS] < 0)
 		return 0;
-	error = sum_cpus(filter, filter->old_counters_fd, 0, values, sizeof(*values));
+	error = sum_cpus(filter, filter->fds[PIN_OLD_COUNTERS], 0, values, sizeof(*values));
 	if (!error &&
 	    bpf_map_update_elem(filter->fds[PIN_COUNTERS], &(uint32_t){ 0 }, values, BPF_ANY))
 		error = fail_errno("cannot carry the counters of %s over", filter->name);
-	close_fd(&filter->old_counters_fd);
-	return error;
+	return error ?: filter_unpin(filter, PIN_OLD_COUNTERS);
 }
 
 int list_hits_read(const struct filter *filter, uint32_t slot, struct list_hits *hits)

@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "kernel/bpffs.h"
+#include "live.h"
 
 /* Too long to be an interface's name. */
 #define SHARED_FOLDER "shared_by_all_interfaces"
@@ -34,6 +35,7 @@ const char *pin_name(enum pin pin)
 		[PIN_SERVERS] = "servers",
 		[PIN_SCRATCH] = "scratch",
 		[PIN_REPLIES] = "replies",
+		[PIN_OLD_COUNTERS] = "old_counters",
 		[PIN_BAN_COUNTS] = "ban_counts",
 		[PIN_TC_INGRESS] = "tc_ingress_link",
 		[PIN_TC_EGRESS] = "tc_egress_link",
@@ -84,7 +86,6 @@ int filter_open(struct filter *filter, const char *name)
 	const uint32_t zero = 0;
 
 	*filter = (struct filter){ .directory = format_string("%s/%s", bpffs_root(), name) };
-	filter->old_counters_fd = -1;
 	memset(filter->fds, -1, sizeof(filter->fds));
 	snprintf(filter->name, sizeof(filter->name), "%s", name);
 	replace_all(strrchr(filter->directory, '/'), '.', ':');
@@ -108,7 +109,7 @@ int filter_open_shared(struct filter *filter)
 
 struct filter filter_private(void)
 {
-	struct filter filter = { .directory = copy_string(""), .old_counters_fd = -1 };
+	struct filter filter = { .directory = copy_string("") };
 
 	memset(filter.fds, -1, sizeof(filter.fds));
 	return filter;
@@ -118,8 +119,6 @@ void filter_close(struct filter *filter)
 {
 	for (enum pin pin = 0; filter->directory && pin < PIN_COUNT; pin++)
 		close_fd(&filter->fds[pin]);
-	if (filter->directory)
-		close_fd(&filter->old_counters_fd);
 	free(filter->directory);
 	filter->directory = NULL;
 }
@@ -270,6 +269,15 @@ void map_unview(struct array *view)
 	if (view->data)
 		munmap(view->data, view->bytes);
 	*view = (struct array){};
+}
+
+int filter_view_live(const struct filter *filter, struct array *view)
+{
+	if (map_info(filter->fds[PIN_LIVE]).value_size != sizeof(struct live))
+		return fail(
+			-EPROTO,
+			"another version of bloomxdp loaded the filter; take it over with `bloomxdp reload`");
+	return map_view(filter->fds[PIN_LIVE], true, view);
 }
 
 static uint64_t map_bytes(int fd)

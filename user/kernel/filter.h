@@ -30,7 +30,8 @@ enum pin {
 	PIN_SCRATCH,
 	PIN_QUIC_SCRATCH,
 	PIN_REPLIES,
-	PIN_BAN_COUNTS, /* shared, and only for user space */
+	PIN_OLD_COUNTERS, /* another version's, until they have been carried over */
+	PIN_BAN_COUNTS,	  /* shared, and only for user space */
 	/* Links, in the order of enum hook. */
 	PIN_TC_INGRESS,
 	PIN_TC_EGRESS,
@@ -42,7 +43,6 @@ struct filter {
 	char name[IF_NAMESIZE];
 	char *directory;	/* empty for a private filter, whose objects are not pinned */
 	int fds[PIN_COUNT];	/* negative where there is no such object */
-	int old_counters_fd;	/* those of another version, while they are being taken over */
 	struct control control; /* all zero before the first commit */
 };
 
@@ -88,6 +88,9 @@ int map_inner(int outer_fd, uint32_t slot);
 /* Maps all of an array that was made mappable. */
 int map_view(int fd, bool writable, struct array *view);
 void map_unview(struct array *view);
+
+/* Maps the shared struct live, and refuses that of another version. */
+int filter_view_live(const struct filter *filter, struct array *view);
 
 /* Kernel memory held by the filter's maps, without the bans that all filters share. */
 uint64_t filter_kernel_bytes(const struct filter *filter);

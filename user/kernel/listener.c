@@ -30,7 +30,7 @@ int listener_start(struct listener *listener, const struct filter *filter, uint3
 	listener->ring = ring_fd < 0 ? NULL : ring_buffer__new(ring_fd, on_record, listener, NULL);
 	if (!listener->ring || bpf_map_update_elem(listener->rings_fd, &slot, &ring_fd, BPF_ANY))
 		return fail_errno("cannot listen to the filter");
-	error = map_view(filter->fds[PIN_LIVE], true, &listener->view);
+	error = filter_view_live(filter, &listener->view);
 	if (!error)
 		__atomic_or_fetch(&((struct live *)listener->view.data)->watchers, 1U << slot,
 				  __ATOMIC_RELEASE);

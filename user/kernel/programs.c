@@ -123,8 +123,11 @@ static bool fits(const struct bpf_map *map, int fd)
  */
 static int set_aside(struct filter *filter, enum pin pin)
 {
-	int error = pin == PIN_COUNTERS ? duplicate(filter->fds[pin], &filter->old_counters_fd) : 0;
+	int error = 0, fd;
 
+	if (pin == PIN_COUNTERS && filter->fds[PIN_OLD_COUNTERS] < 0)
+		error = duplicate(filter->fds[pin], &fd) ?:
+							   filter_pin(filter, PIN_OLD_COUNTERS, fd);
 	return error ?: filter_unpin(filter, pin);
 }
 

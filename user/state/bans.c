@@ -48,7 +48,7 @@ static int kernel_bans_open(struct kernel_bans *kernel)
 	int error = filter_open_shared(&kernel->shared);
 
 	if (!error && kernel->shared.fds[PIN_LIVE] >= 0)
-		error = map_view(kernel->shared.fds[PIN_LIVE], true, &kernel->view);
+		error = filter_view_live(&kernel->shared, &kernel->view);
 	kernel->live = kernel->view.data;
 	return error;
 }
