@@ -6,7 +6,7 @@ BPFTOOL ?= $(shell scripts/find-bpftool)
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 
-LIBRARIES := libarchive libbpf libcjson libcurl libidn2 libmnl libpcap libxxhash
+LIBRARIES := libarchive libbpf libcjson libcurl libidn2 libmnl libpcap libxxhash zlib
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes $(if $(WERROR),-Werror)
 USER_FLAGS = -std=gnu11 -fno-strict-aliasing -D_GNU_SOURCE $(WARNINGS) -Iuser -Iinclude -isystem $(BUILD)/skeletons \
 	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES))

@@ -22,6 +22,8 @@ BROKEN = {
     "binary": (Random(0).randbytes(4000), "binary"),
     "zeros": (bytes(4096), "binary"),
     "zeroed-tail": (text(NEW, *hosts(20_000)) + bytes(4096), "binary"),
+    "wrong-checksum": (gzip.compress(text(NEW, *hosts(500)), 0).replace(b"1", b"2", 9), "damaged"),
+    "cut-off-header": (gzip.compress(text(NEW, *hosts(500))) + gzip.compress(b"")[:5], "cut off"),
     "cut-off": (gzip.compress(text(NEW, *hosts(500)))[:-20], "cut off"),
     "prose": (text(NEW, *["Too many requests, so try again later"] * 3), "not understood"),
 }

@@ -98,3 +98,10 @@ def test_too_large_an_image_is_refused(assert_refused, tmp_path):
     with path.open("w") as file:
         file.writelines(block.replace("@", f"{n:x}") for n in range(96))
     assert_refused("more than 512 MiB in the kernel", path, mebibytes=4096)
+
+
+def test_too_many_narrowed_rules_for_one_name(bloomxdp, assert_refused, write_list):
+    rules = [f"||a.test^$denyallow=b{number}.a.test" for number in range(101)]
+    most = write_list("most", *rules[:100])
+    assert bloomxdp("why", "--list", most, "b1.a.test").stdout.split("\t")[1] == "drop"
+    assert_refused("more than 100 $denyallow rules", write_list("more", *rules))

@@ -22,6 +22,7 @@ from table import Lines, Row, Table, at_most
 
 ENTRIES = 1 << 16
 TARGET = 3
+MAX_RULES_A_NAME = 100
 # Public space: 32.0.0.0/3 and 2000::/3.
 FIRST = {4: 1 << 29, 6: 1 << 125}
 # XXH3 adds up a term for each 16 bytes of a 128-byte text, and then mixes the sum.
@@ -199,9 +200,9 @@ TABLE = Table(
         row("names-suffix", shared_suffix, partial(long_names, ENTRIES), name_costs),
         row("names-repeats", repeats, distinct_rules, rule_costs),
         row(
-            "names-narrowed-1k",
-            lambda: narrowed(["repeated.test"] * 1000),
-            lambda: narrowed(random_names(1000)),
+            "names-narrowed",
+            lambda: narrowed([*random_names(ENTRIES // MAX_RULES_A_NAME)] * MAX_RULES_A_NAME),
+            lambda: narrowed(random_names(ENTRIES)),
             rule_costs,
         ),
         row("names-xxh3", colliding_names, partial(long_names, ENTRIES), name_costs),

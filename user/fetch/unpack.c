@@ -6,6 +6,7 @@
 #include <fnmatch.h>
 
 #include "base/text.h"
+#include "fetch/gunzip.h"
 
 bool is_clutter(const char *name)
 {
@@ -63,12 +64,12 @@ static bool unpack_member(struct archive *archive, struct failure *failure, uint
 
 bool unpack(struct input *input, block_fn consume, void *context)
 {
+	__cleanup(gunzip_close) struct gunzip *gunzip = gunzip_open(input);
 	__cleanup(close_archive) struct archive *archive = must(archive_read_new());
 	struct archive_entry *entry;
 	uint64_t total = 0;
 	int status;
 
-	archive_read_support_filter_gzip(archive);
 	archive_read_support_filter_xz(archive);
 	archive_read_support_filter_zstd(archive);
 	archive_read_support_filter_bzip2(archive);
@@ -76,7 +77,7 @@ bool unpack(struct input *input, block_fn consume, void *context)
 	archive_read_support_format_tar(archive);
 	archive_read_support_format_empty(archive);
 	archive_read_support_format_raw(archive);
-	if (archive_read_open(archive, input, NULL, on_read, NULL))
+	if (archive_read_open(archive, &gunzip->input, NULL, on_read, NULL))
 		return damaged(archive, input->failure);
 	/* A warning is about a member's name, which does not matter here. */
 	while ((status = archive_read_next_header(archive, &entry)) == ARCHIVE_OK ||

@@ -171,7 +171,7 @@ bool is_sink_text(const char *text)
 	return parse_address(text, &address) && is_sink(&address);
 }
 
-void parser_finish(struct parser *parser)
+const struct rule *parser_finish(struct parser *parser)
 {
 	parser_drop_row(parser);
 	if (parser->doubtful_line && (parser->has_annotated_names || !list_entries(parser->list))) {
@@ -181,7 +181,7 @@ void parser_finish(struct parser *parser)
 	if (parser->columns.from_header)
 		forgive_title(parser);
 	list_finish_addresses(parser->list, &parser->address_exceptions);
-	rules_finish(parser->list, &parser->cancelled);
+	return rules_finish(parser->list, &parser->cancelled);
 }
 
 void parser_free(struct parser *parser)

@@ -91,5 +91,5 @@ char *next_word(char **text);
 
 bool is_sink_text(const char *text);
 
-void parser_finish(struct parser *parser);
+const struct rule *parser_finish(struct parser *parser); /* as rules_finish() */
 void parser_free(struct parser *parser);

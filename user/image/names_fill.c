@@ -101,7 +101,9 @@ static void add_part(struct gatherer *gatherer, uint32_t tag, enum list_part par
 	array_reserve(&gatherer->nodes, count * sizeof(struct node));
 	for (size_t at = 0; at < count; at++) {
 		__builtin_prefetch(rule_text(list, &rules[MIN(at + PREFETCH_AHEAD, count - 1)]));
-		add_rule(gatherer, list, &rules[at], tag);
+		if (!at || rules[at].flags != rules[at - 1].flags ||
+		    !rules_share_text(list, &rules[at - 1], &rules[at]))
+			add_rule(gatherer, list, &rules[at], tag);
 	}
 }
 

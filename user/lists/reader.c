@@ -81,6 +81,17 @@ static void report_lines(const struct parser *parser)
 		     text_count(list->info.rejected).text);
 }
 
+static void finish(struct reader *reader)
+{
+	const struct rule *excess = parser_finish(&reader->parser);
+
+	if (excess)
+		failure_set(reader->failure,
+			    "by line %u, more than %d $denyallow rules mention %.*s; merge them",
+			    excess->line, MAX_RULES_A_TEXT, excess->length,
+			    rule_text(reader->parser.list, excess));
+}
+
 bool list_read(struct list *list, struct input *input, struct array *tallies)
 {
 	__cleanup_free struct reader *reader = zalloc(sizeof(*reader));
@@ -89,7 +100,7 @@ bool list_read(struct list *list, struct input *input, struct array *tallies)
 	reader->failure = input->failure;
 	reader->parser.list = list;
 	if (lines_read(input, &reader->sink))
-		parser_finish(&reader->parser);
+		finish(reader);
 	if (!*input->failure->cause && fits(reader)) {
 		report_lines(&reader->parser);
 		if (is_mostly_rejected(list))

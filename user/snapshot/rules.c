@@ -24,81 +24,169 @@ static bool rule_fits(const struct list *list, const struct rule *rule)
 		       list->parts[PART_RULE_TEXT].bytes;
 }
 
+/* What rules are ordered by. Texts can be made to share a hash, so the text breaks ties. */
+struct rule_key {
+	uint32_t hash;
+	size_t length;
+	const void *text;
+};
+
+static struct rule_key key_of(const struct list *list, const struct rule *rule)
+{
+	return (struct rule_key){ rule->hash, rule->length, rule_text(list, rule) };
+}
+
+static int compare(const struct list *list, const struct rule *rule, struct rule_key key)
+{
+	if (rule->hash != key.hash)
+		return rule->hash < key.hash ? -1 : 1;
+	if (rule->length != key.length)
+		return rule->length < key.length ? -1 : 1;
+	return rule_fits(list, rule) ? memcmp(rule_text(list, rule), key.text, key.length) : -1;
+}
+
+bool rules_share_text(const struct list *list, const struct rule *one, const struct rule *other)
+{
+	return !compare(list, one, key_of(list, other));
+}
+
+static int by_key_then_arrival(const void *one, const void *other, void *list)
+{
+	const struct rule *left = one, *right = other;
+
+	return compare(list, left, key_of(list, right)) ?:
+		       (left->offset > right->offset) - (left->offset < right->offset);
+}
+
+static void sort_rules(struct list *list, struct array *array)
+{
+	size_t count = array_count(array, struct rule);
+	struct rule *rules;
+
+	sort_records(array, RULE_SHAPE);
+	rules = array->data;
+	for (size_t start = 0, end = 1; start < count; start = end++) {
+		bool is_mixed = false;
+
+		for (; end < count && rules[end].hash == rules[start].hash; end++)
+			is_mixed = is_mixed || !rules_share_text(list, &rules[start], &rules[end]);
+		if (is_mixed)
+			qsort_r(rules + start, end - start, sizeof(*rules), by_key_then_arrival,
+				list);
+	}
+}
+
 /* Goes through the rules that have one text, from the last line to the first. */
 struct finder {
 	const struct list *list;
 	const struct rule *rules;
-	const void *text;
-	size_t length;
+	struct rule_key key;
 	size_t left;
-	uint32_t hash;
 };
 
 static struct finder finder_start(const struct list *list, const struct array *rules,
 				  const void *text, size_t length)
 {
 	uint32_t hash = rules->bytes ? (uint32_t)XXH3_64bits(text, length) : 0;
+	struct finder finder = { list, rules->data, { hash, length, text }, 0 };
 
-	return (struct finder){
-		list, rules->data, text, length, records_up_to(rules, RULE_SHAPE, hash), hash
-	};
+	for (size_t end = array_count(rules, struct rule); finder.left < end;) {
+		size_t middle = finder.left + (end - finder.left) / 2;
+
+		if (compare(list, &finder.rules[middle], finder.key) <= 0)
+			finder.left = middle + 1;
+		else
+			end = middle;
+	}
+	return finder;
 }
 
 static const struct rule *finder_next(struct finder *finder)
 {
-	while (finder->left && finder->rules[finder->left - 1].hash == finder->hash) {
-		const struct rule *rule = &finder->rules[--finder->left];
-
-		if (rule->length == finder->length && rule_fits(finder->list, rule) &&
-		    !memcmp(rule_text(finder->list, rule), finder->text, rule->length))
-			return rule;
-	}
-	return NULL;
+	if (!finder->left || compare(finder->list, &finder->rules[finder->left - 1], finder->key))
+		return NULL;
+	return &finder->rules[--finder->left];
 }
 
-static bool is_among(const struct list *list, const struct array *rules, const struct rule *rule)
+static bool finds_flags(struct finder finder, unsigned int flags)
 {
-	struct finder finder = finder_start(list, rules, rule_text(list, rule), rule->length);
-
-	for (const struct rule *other; (other = finder_next(&finder));)
-		if (other->flags == rule->flags)
+	for (const struct rule *rule; (rule = finder_next(&finder));)
+		if (rule->flags == flags)
 			return true;
 	return false;
 }
 
+static bool is_among(const struct list *list, const struct array *rules, const struct rule *rule)
+{
+	return finds_flags(finder_start(list, rules, rule_text(list, rule), rule->length),
+			   rule->flags);
+}
+
+/* `kept` is in order, and ends with any rules that have the same text. */
+static bool was_kept(const struct list *list, const struct array *kept, const struct rule *rule)
+{
+	struct finder finder = { list, kept->data, key_of(list, rule),
+				 array_count(kept, struct rule) };
+
+	return finds_flags(finder, rule->flags);
+}
+
 /*
  * Repeats would make every search for their text linear. One is enough, unless its line matters to
- * an exception on that line. `kept` ends with the rules that have the same hash.
+ * an exception on that line.
  */
 static bool is_repeat(const struct list *list, const struct array *kept, const struct rule *rule)
 {
-	return kept->bytes && ((const struct rule *)array_end(kept))[-1].hash == rule->hash &&
-	       !(rule->flags & (RULE_NARROWED | RULE_LIFTS_LINE)) && is_among(list, kept, rule);
+	return !(rule->flags & (RULE_NARROWED | RULE_LIFTS_LINE)) && was_kept(list, kept, rule);
 }
 
-static void finish_part(struct list *list, enum list_part part, const struct array *cancelled)
+/* Whether the sorted `rules[at]` is one too many for its text. */
+static bool is_crowding(const struct list *list, const struct rule *rules, size_t at)
 {
-	struct array *rules = &list->parts[part];
-	struct array kept = { .data = rules->data, .capacity = rules->capacity };
+	return at >= MAX_RULES_A_TEXT &&
+	       rules_share_text(list, &rules[at - MAX_RULES_A_TEXT], &rules[at]);
+}
 
-	sort_records(rules, RULE_SHAPE);
+/* Returns the first rule that is one too many for its text, if there is one. */
+static const struct rule *finish_part(struct list *list, enum list_part part,
+				      const struct array *cancelled)
+{
+	struct array *rules = &list->parts[part], kept;
+
+	sort_rules(list, rules);
+	kept = (struct array){ .data = rules->data, .capacity = rules->capacity };
 	array_for_each(rule, rules, const struct rule) {
-		if (cancelled->bytes && is_among(list, cancelled, rule))
+		if (cancelled->bytes && is_among(list, cancelled, rule)) {
 			--*rule_counter(&list->info, rule->flags);
-		else if (!is_repeat(list, &kept, rule))
+		} else if (!is_repeat(list, &kept, rule)) {
 			*array_push(&kept, struct rule) = *rule;
+			if (is_crowding(list, kept.data, array_count(&kept, struct rule) - 1))
+				return rule;
+		}
 	}
 	*rules = kept;
+	return NULL;
 }
 
-void rules_finish(struct list *list, struct array *cancelled)
+static void drop_repeats(struct list *list, struct array *cancelled)
+{
+	struct array kept = { .data = cancelled->data, .capacity = cancelled->capacity };
+
+	array_for_each(rule, cancelled, const struct rule)
+		if (!was_kept(list, &kept, rule))
+			*array_push(&kept, struct rule) = *rule;
+	*cancelled = kept;
+}
+
+const struct rule *rules_finish(struct list *list, struct array *cancelled)
 {
 	if (!list->parts[PART_RULE_TEXT].bytes)
-		return;
+		return NULL;
 	memset(array_extend(&list->parts[PART_RULE_TEXT], RULE_TEXT_SLACK), 0, RULE_TEXT_SLACK);
-	sort_records(cancelled, RULE_SHAPE);
-	finish_part(list, PART_RULES, cancelled);
-	finish_part(list, PART_EXCEPTIONS, cancelled);
+	sort_rules(list, cancelled);
+	drop_repeats(list, cancelled);
+	return finish_part(list, PART_RULES, cancelled) ?:
+		       finish_part(list, PART_EXCEPTIONS, cancelled);
 }
 
 static size_t host_length(const struct list *list, const struct rule *rule)
@@ -111,12 +199,19 @@ static size_t host_length(const struct list *list, const struct rule *rule)
 
 static bool part_is_sound(const struct list *list, enum list_part part)
 {
+	const struct rule *rules = list->parts[part].data;
+
 	if (!records_are_sorted(&list->parts[part], RULE_SHAPE))
 		return false;
-	array_for_each(rule, &list->parts[part], const struct rule)
+	for (size_t at = 0; at < array_count(&list->parts[part], struct rule); at++) {
+		const struct rule *rule = &rules[at];
+
 		if (!rule_fits(list, rule) || host_length(list, rule) > NAME_MAX_BYTES ||
-		    !(rule->flags & RULE_EXCEPTION) != (part == PART_RULES))
+		    !(rule->flags & RULE_EXCEPTION) != (part == PART_RULES) ||
+		    (at && compare(list, rule - 1, key_of(list, rule)) > 0) ||
+		    is_crowding(list, rules, at))
 			return false;
+	}
 	return true;
 }
 
@@ -160,9 +255,10 @@ static struct array hits_in(const struct list *list, enum list_part part,
 /* An exception can be narrowed as a block can. */
 static bool is_void(const struct rule *exception, const struct array *exceptions)
 {
+	if (!(exception->flags & RULE_NARROWED))
+		return false;
 	array_for_each(hit, exceptions, const struct hit)
-		if (exception->flags & RULE_NARROWED && hit->rule->flags & RULE_LIFTS_LINE &&
-		    hit->rule->line == exception->line)
+		if (hit->rule->flags & RULE_LIFTS_LINE && hit->rule->line == exception->line)
 			return true;
 	return false;
 }

@@ -26,8 +26,11 @@ enum rule_flags {
 /* Hashing reads whole words, so this many zero bytes follow the last rule's text. */
 #define RULE_TEXT_SLACK 8
 
+/* Only $denyallow rules, which cannot be merged, reach this. Judging is quadratic in it. */
+#define MAX_RULES_A_TEXT 100
+
 struct rule {
-	uint32_t hash; /* of the text; rules are in its order */
+	uint32_t hash; /* of the text; rules are in order of it, then of length and text */
 	uint32_t line;
 	uint32_t offset;
 	uint16_t length;
@@ -51,8 +54,13 @@ static inline const char *rule_text(const struct list *list, const struct rule *
 void rules_push(struct list *list, struct array *rules, const char *text, size_t length,
 		unsigned int flags, uint32_t line);
 
-/* Sorts the rules, and removes those that equal one in `cancelled`. */
-void rules_finish(struct list *list, struct array *cancelled);
+/*
+ * Sorts the rules, and removes those that equal one in `cancelled`. If a text has more than
+ * MAX_RULES_A_TEXT, it returns one of them and leaves the list unfit for use.
+ */
+const struct rule *rules_finish(struct list *list, struct array *cancelled);
+
+bool rules_share_text(const struct list *list, const struct rule *one, const struct rule *other);
 
 bool rules_are_sound(const struct list *list);
 

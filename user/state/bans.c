@@ -50,6 +50,13 @@ static int kernel_bans_open(struct kernel_bans *kernel)
 	if (!error && kernel->shared.fds[PIN_LIVE] >= 0)
 		error = filter_view_live(&kernel->shared, &kernel->view);
 	kernel->live = kernel->view.data;
+	/* A first load is still making the tables, and will fill them from the file. */
+	for (enum pin pin = PIN_BAN_HOSTS; kernel->live && pin <= PIN_BAN_FILTERS; pin++) {
+		if (kernel->shared.fds[pin] < 0) {
+			kernel->live->bans_in_step = false;
+			kernel->live = NULL;
+		}
+	}
 	return error;
 }
 
