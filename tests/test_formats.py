@@ -79,6 +79,11 @@ def test_packed_streams_joined_end_to_end(tmp_path, packer):
     assert_verdicts(tmp_path / "list", {"drop": "a.test b.test"})
 
 
+def test_gzip_within_gzip(tmp_path):
+    (tmp_path / "list").write_bytes(gzip.compress(gzip.compress(b"a.test\n")))
+    assert_verdicts(tmp_path / "list", {"drop": "a.test"})
+
+
 def test_every_member_of_a_zip_is_read(tmp_path):
     (tmp_path / "list").write_bytes(zipped(b"a.test", b"b.test"))
     assert_verdicts(tmp_path / "list", {"drop": "a.test b.test"})

@@ -267,7 +267,7 @@ def test_loopback(bloomxdp, host, blocklist, tmp_path):
     host.ip("link set lo up")
     route = Route(Interface(bloomxdp, "lo"), host, host, "lo", {4: "127.0.0.1", 6: "::1"})
     route.interface.load(blocklist)
-    assert route.interface.status()["hooks"] == ["xdp", "tc-ingress"]
+    assert route.interface.status()["hooks"] == ["tc-ingress"]
     with resolving(route, tmp_path) as resolver:
         for version in VERSIONS:
             assert ask(route, "evil.example", version) == NXDOMAIN

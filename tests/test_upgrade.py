@@ -120,6 +120,14 @@ def test_bans_outlive_a_live_map_of_another_size(
         assert interface.dropped(*LISTED, OTHER_V6) == [*LISTED, OTHER_V6]
 
 
+def test_bans_outlive_a_ban_table_of_another_shape(bloomxdp, eth0, write_list):
+    eth0.load(write_list("list", "192.0.2.1"))
+    bloomxdp("ban", f"{REMOTE_V4}/31")
+    replace_map(SHARED / "ban_table", "hash", 8)
+    eth0.reload()
+    assert eth0.dropped(REMOTE_V4) == [REMOTE_V4]
+
+
 def test_a_ban_before_the_takeover_is_kept_or_refused(bloomxdp, eth0, write_list):
     eth0.load(write_list("list", "192.0.2.1"))
     replace_map(SHARED / "live_map", "array", 64, flags=BPF_F_MMAPABLE)

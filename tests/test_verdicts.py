@@ -39,6 +39,8 @@ def draw(request, write_list):
 def test_several_lists_of_each_kind(eth0, draw, shape, seed):
     for count in (2, 20, 200):
         assert_enforces(eth0, draw(ACTIONS, shape, count), bogons=seed == 0)
+        # The update guards would hold back the next lists, which have the same paths.
+        eth0.bloomxdp("unload")
 
 
 @pytest.mark.guest

@@ -85,8 +85,10 @@ def settled_kernel_bytes() -> int:
 @contextmanager
 def nftables(file: Path, intervals: bool) -> Iterator[Peer]:
     def matches() -> int:
-        listing = json.loads(run("nft", "--json", "list", "counter", "ip", "bench", "matches"))
-        return int(listing["nftables"][-1]["counter"]["packets"])
+        # Without --terse, nft fetches the whole set first, which takes minutes.
+        listing = json.loads(run("nft", "--terse", "--json", "list", "table", "ip", "bench"))
+        (counter,) = (item["counter"] for item in listing["nftables"] if "counter" in item)
+        return int(counter["packets"])
 
     script = Path("nft-script")
     script.write_text(

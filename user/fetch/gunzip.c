@@ -40,7 +40,9 @@ static ssize_t gunzip_read(struct input *input, const void **block)
 
 	while (!bytes) {
 		if (!gunzip->stream.avail_in) {
-			bytes = gunzip->packed->read(gunzip->packed, block);
+			/* A terminal would wait for a second end of file. */
+			bytes = gunzip->at_end ? 0 : gunzip->packed->read(gunzip->packed, block);
+			gunzip->at_end = !bytes;
 			if (!bytes && gunzip->stage == GUNZIP_IN_MEMBER)
 				return damaged(gunzip, "the gzip stream has no end");
 			if (bytes > 0 && gunzip->stage == GUNZIP_AT_START &&

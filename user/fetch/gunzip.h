@@ -18,6 +18,7 @@ struct gunzip {
 		GUNZIP_IN_MEMBER,
 		GUNZIP_AFTER_MEMBER
 	} stage;
+	bool at_end;
 	char block[FILE_BLOCK_BYTES];
 };
 

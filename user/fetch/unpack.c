@@ -42,6 +42,12 @@ static bool damaged(struct archive *archive, struct failure *failure)
 		      archive_error_string(archive) ?: "no detail");
 }
 
+static bool within_limit(uint64_t *total, size_t bytes, struct failure *failure)
+{
+	*total += bytes;
+	return *total <= MAX_LIST_BYTES || failed(failure, "it is larger than 4 GiB unpacked");
+}
+
 static bool unpack_member(struct archive *archive, struct failure *failure, uint64_t *total,
 			  block_fn consume, void *context)
 {
@@ -51,9 +57,8 @@ static bool unpack_member(struct archive *archive, struct failure *failure, uint
 	int status;
 
 	while ((status = archive_read_data_block(archive, &block, &bytes, &offset)) == ARCHIVE_OK) {
-		*total += bytes;
-		if (*total > MAX_LIST_BYTES)
-			return failed(failure, "it is larger than 4 GiB unpacked");
+		if (!within_limit(total, bytes, failure))
+			return false;
 		if (bytes && consume && !consume(context, block, bytes))
 			return false;
 	}
@@ -62,9 +67,23 @@ static bool unpack_member(struct archive *archive, struct failure *failure, uint
 	return !consume || consume(context, "", 0);
 }
 
+/* libarchive stops at tar's end marker, which comes before gzip's checksum. */
+static bool read_to_end(struct input *input, uint64_t total)
+{
+	const void *block;
+	ssize_t bytes;
+
+	while ((bytes = input->read(input, &block)) > 0)
+		if (!within_limit(&total, bytes, input->failure))
+			return false;
+	return !bytes;
+}
+
 bool unpack(struct input *input, block_fn consume, void *context)
 {
-	__cleanup(gunzip_close) struct gunzip *gunzip = gunzip_open(input);
+	/* A server may add its own layer to a file that is packed already. */
+	__cleanup(gunzip_close) struct gunzip *outer = gunzip_open(input);
+	__cleanup(gunzip_close) struct gunzip *gunzip = gunzip_open(&outer->input);
 	__cleanup(close_archive) struct archive *archive = must(archive_read_new());
 	struct archive_entry *entry;
 	uint64_t total = 0;
@@ -95,5 +114,5 @@ bool unpack(struct input *input, block_fn consume, void *context)
 	/* tar takes a run of zero bytes, such as a crash leaves, for an empty archive. */
 	if (!total && (archive_format(archive) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR)
 		return failed(input->failure, "it is binary, not a list");
-	return !*input->failure->cause;
+	return read_to_end(&gunzip->input, total) && !*input->failure->cause;
 }

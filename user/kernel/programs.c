@@ -109,12 +109,18 @@ static struct bpf_map *map_for(const struct bpf_object *object, enum pin pin)
 	return bpf_object__find_map_by_name(object, pin == PIN_CONTROL ? ".bss" : pin_name(pin));
 }
 
-static bool fits(const struct bpf_map *map, int fd)
+/* Returns 1 if the pinned map has another shape than `map`, which may be NULL. */
+static int is_misfit(const struct filter *filter, enum pin pin, const struct bpf_map *map)
 {
-	struct bpf_map_info info = map_info(fd);
+	struct bpf_map_info info;
 
-	return info.type == bpf_map__type(map) && info.key_size == bpf_map__key_size(map) &&
-	       info.value_size == bpf_map__value_size(map);
+	if (!map || filter->fds[pin] < 0)
+		return 0;
+	info = map_info(filter->fds[pin]);
+	if (!info.id)
+		return fail_errno("cannot inspect the map %s of %s", pin_name(pin), filter->name);
+	return info.type != bpf_map__type(map) || info.key_size != bpf_map__key_size(map) ||
+	       info.value_size != bpf_map__value_size(map);
 }
 
 /*
@@ -125,6 +131,17 @@ static int set_aside(struct filter *filter, enum pin pin)
 {
 	int error = 0, fd;
 
+	/* The stubs hold these, and would never see their successors. */
+	if (pin >= PIN_CONTROL && pin <= PIN_TC_DISPATCH)
+		return fail(-EPROTO,
+			    "the filter on %s cannot be taken over; unload it, then load again",
+			    filter->name);
+	/* The maps of bans make sense only together. */
+	if (pin <= PIN_BAN_FILTERS) {
+		for (pin = PIN_LIVE; pin <= PIN_BAN_FILTERS && !error; pin++)
+			error = filter_unpin(filter, pin);
+		return error ?: filter_unpin(filter, PIN_BAN_COUNTS);
+	}
 	if (pin == PIN_COUNTERS && filter->fds[PIN_OLD_COUNTERS] < 0)
 		error = duplicate(filter->fds[pin], &fd) ?:
 							   filter_pin(filter, PIN_OLD_COUNTERS, fd);
@@ -134,11 +151,7 @@ static int set_aside(struct filter *filter, enum pin pin)
 static int adopt(struct filter *filter, enum pin pin, struct bpf_map *map)
 {
 	uint32_t lru_entries = LRU_ENTRIES_A_CPU * libbpf_num_possible_cpus();
-	int error =
-		filter->fds[pin] >= 0 && !fits(map, filter->fds[pin]) ? set_aside(filter, pin) : 0;
 
-	if (error)
-		return error;
 	if (filter->fds[pin] >= 0)
 		return bpf_map__reuse_fd(map, filter->fds[pin]) ? load_failed() : 0;
 	if (bpf_map__type(map) == BPF_MAP_TYPE_LRU_HASH)
@@ -158,6 +171,11 @@ static int load_with_maps(struct filter *filter, struct bpf_object *object, bool
 	if (maps[PIN_REPLIES] && !with_replies) {
 		bpf_map__set_max_entries(maps[PIN_REPLIES], 1);
 		maps[PIN_REPLIES] = NULL;
+	}
+	for (enum pin pin = 0; pin < PIN_TC_INGRESS && !error; pin++) {
+		error = is_misfit(filter, pin, maps[pin]);
+		if (error > 0)
+			error = set_aside(filter, pin);
 	}
 	for (enum pin pin = 0; pin < PIN_TC_INGRESS && !error; pin++)
 		error = maps[pin] ? adopt(filter, pin, maps[pin]) : 0;

@@ -252,41 +252,75 @@ static struct array hits_in(const struct list *list, enum list_part part,
 	return hits;
 }
 
-/* An exception can be narrowed as a block can. */
-static bool is_void(const struct rule *exception, const struct array *exceptions)
+static int by_line(const void *one, const void *other)
 {
-	if (!(exception->flags & RULE_NARROWED))
-		return false;
-	array_for_each(hit, exceptions, const struct hit)
-		if (hit->rule->flags & RULE_LIFTS_LINE && hit->rule->line == exception->line)
-			return true;
-	return false;
+	uint32_t left = ((const struct hit *)one)->rule->line,
+		 right = ((const struct hit *)other)->rule->line;
+
+	return (left > right) - (left < right);
 }
 
-static const struct rule *lifter_of(const struct hit *block, const struct array *exceptions)
+/* The exceptions that cover a subject. */
+struct lifters {
+	struct array of_lines; /* in order of line */
+	struct array others;   /* without those that are themselves narrowed away */
+};
+
+static const struct rule *narrowing_of(const struct hit *hit, const struct lifters *lifters)
 {
-	array_for_each(hit, exceptions, const struct hit) {
+	size_t count = array_count(&lifters->of_lines, struct hit);
+	const struct hit *found =
+		count ? bsearch(hit, lifters->of_lines.data, count, sizeof(*hit), by_line) : NULL;
+
+	return found ? found->rule : NULL;
+}
+
+static struct lifters lifters_find(const struct list *list, const struct subject *subject,
+				   bool below)
+{
+	__cleanup_array struct array hits = hits_in(list, PART_EXCEPTIONS, subject, below);
+	struct lifters lifters = {};
+
+	array_for_each(hit, &hits, const struct hit)
+		if (hit->rule->flags & RULE_LIFTS_LINE)
+			*array_push(&lifters.of_lines, struct hit) = *hit;
+	if (lifters.of_lines.bytes)
+		qsort(lifters.of_lines.data, array_count(&lifters.of_lines, struct hit),
+		      sizeof(struct hit), by_line);
+	array_for_each(hit, &hits, const struct hit)
+		if (!(hit->rule->flags & RULE_LIFTS_LINE) &&
+		    !(hit->rule->flags & RULE_NARROWED && narrowing_of(hit, &lifters)))
+			*array_push(&lifters.others, struct hit) = *hit;
+	return lifters;
+}
+
+static void lifters_free(struct lifters *lifters)
+{
+	array_free(&lifters->of_lines);
+	array_free(&lifters->others);
+}
+
+static const struct rule *lifter_of(const struct hit *block, const struct lifters *lifters)
+{
+	array_for_each(hit, &lifters->others, const struct hit) {
 		unsigned int flags = hit->rule->flags;
 
-		if (flags & RULE_LIFTS_LINE ?
-			    hit->rule->line == block->rule->line :
-			    (flags & RULE_IMPORTANT || !(block->rule->flags & RULE_IMPORTANT)) &&
-				    (flags & RULE_LIFTS_ALL || hit->rank >= block->rank) &&
-				    !is_void(hit->rule, exceptions))
+		if ((flags & RULE_IMPORTANT || !(block->rule->flags & RULE_IMPORTANT)) &&
+		    (flags & RULE_LIFTS_ALL || hit->rank >= block->rank))
 			return hit->rule;
 	}
-	return NULL;
+	return narrowing_of(block, lifters);
 }
 
 struct ruling rules_judge(const struct list *list, const struct subject *subject, bool below)
 {
 	__cleanup_array struct array blocks = hits_in(list, PART_RULES, subject, below);
-	__cleanup_array struct array exceptions = hits_in(list, PART_EXCEPTIONS, subject, below);
+	__cleanup(lifters_free) struct lifters lifters = lifters_find(list, subject, below);
 	struct ruling ruling = {};
 
 	for (size_t left = array_count(&blocks, struct hit); left && !ruling.block; left--) {
 		const struct hit *hit = (const struct hit *)blocks.data + left - 1;
-		const struct rule *lifter = lifter_of(hit, &exceptions);
+		const struct rule *lifter = lifter_of(hit, &lifters);
 
 		ruling.exception = lifter ?: ruling.exception;
 		ruling.block = lifter ? NULL : hit->rule;

@@ -26,7 +26,7 @@ enum rule_flags {
 /* Hashing reads whole words, so this many zero bytes follow the last rule's text. */
 #define RULE_TEXT_SLACK 8
 
-/* Only $denyallow rules, which cannot be merged, reach this. Judging is quadratic in it. */
+/* Only $denyallow rules, which cannot be merged, reach this. Each slows the names below it. */
 #define MAX_RULES_A_TEXT 100
 
 struct rule {

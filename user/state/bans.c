@@ -76,8 +76,10 @@ int bans_replace(const struct array *old, const struct array *new)
 	int result = kernel_bans_open(&kernel);
 	bool was_in_step;
 
-	if (result || !kernel.live)
-		return result ?: MIN(save(new), 0) ?: 1;
+	if (result || !kernel.live) {
+		result = result ?: save(new);
+		return result < 0 ? result : 1;
+	}
 	was_in_step = kernel.live->bans_in_step;
 	kernel.live->bans_in_step = false;
 	result = ban_table_update(&kernel.shared, kernel.live, was_in_step ? old : NULL, new);
