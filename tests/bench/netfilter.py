@@ -1,13 +1,11 @@
 # SPDX-License-Identifier: MIT OR GPL-2.0-only
 """ipset and nftables as peers. Packets reach them over the veth, and all are dropped in the end."""
 
-import json
 import re
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -19,10 +17,13 @@ FLOOR, LOOKUP = "10.99.0.11", "10.99.0.12"
 SETTLED_BYTES = 100_000
 
 
-@dataclass
-class Peer:
-    cost: Cost
-    matches: Callable[[], int]
+def drop_all(match: str) -> None:
+    for rule in (f"-d {FLOOR}", match, ""):
+        run("iptables", "-t", "raw", "-A", "PREROUTING", *rule.split(), "-j", "DROP")
+
+
+def matches() -> int:
+    return int(run("iptables", "-t", "raw", "-vxnL", "PREROUTING", "2").split()[0])
 
 
 @contextmanager
@@ -43,24 +44,20 @@ def send(sources: bytes, *destinations: str) -> list[tuple[float, int]]:
     return [(float(ns), int(sent)) for ns, sent in map(str.split, output.splitlines())]
 
 
-def net_ns(peer: Peer, sources: bytes, listed: bool) -> float:
-    before = peer.matches()
+def net_ns(sources: bytes, listed: bool) -> float:
+    before = matches()
     (floor, _), (gross, sent) = send(sources, FLOOR, LOOKUP)
-    if (matched := peer.matches() - before) != sent * listed:
+    if (matched := matches() - before) != sent * listed:
         sys.exit(f"wrong verdicts: netfilter matched {matched} of {sent} packets")
     return gross - floor
 
 
 @contextmanager
-def ipset(file: Path) -> Iterator[Peer]:
-    def matches() -> int:
-        return int(run("iptables", "-t", "raw", "-vxnL", "PREROUTING", "2").split()[0])
-
+def ipset(file: Path) -> Iterator[Cost]:
     ms = time_ms(partial(run, "ipset", "restore", "-file", ipset_script(file)))
     (size,) = re.findall(r"Size in memory: (\d+)", run("ipset", "list", "-terse", "bench"))
-    for rule in (f"-d {FLOOR}", "-m set --match-set bench src", ""):
-        run("iptables", "-t", "raw", "-A", "PREROUTING", *rule.split(), "-j", "DROP")
-    yield Peer(Cost(ms, int(size) / 1e6), matches)
+    drop_all("-m set --match-set bench src")
+    yield Cost(ms, int(size) / 1e6)
     run("iptables", "-t", "raw", "-F")
     settled_kernel_bytes()
     run("ipset", "destroy", "bench")
@@ -83,26 +80,22 @@ def settled_kernel_bytes() -> int:
 
 
 @contextmanager
-def nftables(file: Path, intervals: bool) -> Iterator[Peer]:
-    def matches() -> int:
-        # Without --terse, nft fetches the whole set first, which takes minutes.
-        listing = json.loads(run("nft", "--terse", "--json", "list", "table", "ip", "bench"))
-        (counter,) = (item["counter"] for item in listing["nftables"] if "counter" in item)
-        return int(counter["packets"])
-
+def nftables(file: Path, intervals: bool) -> Iterator[Cost]:
+    """It marks its matches for iptables to count, as nft takes minutes to list a large table."""
     script = Path("nft-script")
     script.write_text(
         f"""table ip bench {{
-        counter matches {{ }}
         set listed {{ type ipv4_addr; {"flags interval;" if intervals else ""}
             elements = {{ {",".join(file.read_text().split())} }} }}
-        chain early {{ type filter hook prerouting priority raw; policy drop;
-            ip daddr {FLOOR} drop
-            ip saddr @listed counter name matches drop
+        chain early {{ type filter hook prerouting priority raw - 1;
+            ip daddr {FLOOR} accept
+            ip saddr @listed meta mark set 1
         }}
         }}\n"""
     )
     before = settled_kernel_bytes()
     ms = time_ms(partial(run, "nft", "--file", script))
-    yield Peer(Cost(ms, (settled_kernel_bytes() - before) / 1e6), matches)
-    run("nft", "delete", "table", "ip", "bench")
+    cost = Cost(ms, (settled_kernel_bytes() - before) / 1e6)
+    drop_all("-m mark --mark 1")
+    yield cost
+    run("nft", "flush", "ruleset")

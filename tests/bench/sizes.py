@@ -56,10 +56,10 @@ def measure_netfilter(file: Path, size: int, traffic: dict[str, bytes]) -> None:
         peers["nftables"] = netfilter.nftables(file, intervals=False)
         peers["nftables, intervals"] = netfilter.nftables(file, intervals=True)
     for name, context in peers.items():
-        with context as peer:
-            note_cost(name, size, peer.cost)
+        with context as cost:
+            note_cost(name, size, cost)
             for kind, sources in traffic.items():
-                results[kind][name][size] = netfilter.net_ns(peer, sources, kind == "flood")
+                results[kind][name][size] = netfilter.net_ns(sources, kind == "flood")
 
 
 def measure(size: int) -> Lines:
