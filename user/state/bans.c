@@ -117,7 +117,7 @@ bool bans_left_out(void)
 		return false;
 	/* They are also out of step for as long as another command is changing them. */
 	lock = state_lock_bans();
-	return !kernel.live->bans_in_step;
+	return lock < 0 || !kernel.live->bans_in_step;
 }
 
 int bans_count(size_t *count)
