@@ -4,6 +4,7 @@
 
 #include "bans.h"
 #include "exempt.h"
+#include "flood.h"
 #include "replies.h"
 #include "report.h"
 
@@ -84,15 +85,19 @@ static __always_inline int judge_match(frame_t *ctx, const struct peer *peer, __
 	    (peer->ipv6 ? is_exempt6(ctx, peer->ip_offset) : is_exempt4(ctx, peer->ip_offset)))
 		return pass_unjudged(ctx, PAYLOAD_NOT_IP);
 	if (egress && !settings.outbound) {
-		if (tracked)
+		if (tracked) {
+			note_contact(peer->high, peer->low);
 			note_outgoing(ctx, peer->ip_offset, peer->ipv6);
+		}
 		return FRAME_PASS;
 	}
 	if (action == ACTION_FLAG)
 		frame_set_mark(ctx, settings.mark);
 	if (!egress && frame_is_judged_already())
 		return FRAME_PASS;
-	if (!egress && tracked && is_reply(ctx, peer->ip_offset, peer->ipv6))
+	/* An ICMP error about one of our flows may come from any router. */
+	if (!egress && tracked && (peer->may_be_exempt || may_be_contact(peer->high, peer->low)) &&
+	    is_reply(ctx, peer->ip_offset, peer->ipv6))
 		return pass_unjudged(ctx, PAYLOAD_NOT_IP);
 	return enforce(ctx, action, tag, peer->bytes);
 }
@@ -125,9 +130,9 @@ static __always_inline int judge_peer(frame_t *ctx, const struct peer *peer)
 static __always_inline int judge_ipv4(frame_t *ctx, const struct iphdr *ip, __u32 offset)
 {
 	__u32 address = bpf_ntohl(frame_is_egress(ctx) ? ip->daddr : ip->saddr);
-	struct peer peer = { (__u64)address << 32, 0, lookup_address4(live_image(), address),
-			     .ip_offset = offset };
+	struct peer peer = { (__u64)address << 32, 0, .ip_offset = offset };
 
+	peer.match = lookup_peer(false, peer.high, 0);
 	peer.bytes = frame_length(ctx, offset + bpf_ntohs(ip->tot_len));
 	peer.may_be_exempt = ip->protocol == IPPROTO_ICMP;
 	return judge_peer(ctx, &peer);
@@ -139,7 +144,7 @@ static __always_inline int judge_ipv6(frame_t *ctx, const struct ipv6hdr *ip, __
 	struct peer peer = { bpf_be64_to_cpu(address[0]), bpf_be64_to_cpu(address[1]),
 			     .ip_offset = offset, .ipv6 = true };
 
-	peer.match = lookup_address6(live_image(), peer.high, peer.low);
+	peer.match = lookup_peer(true, peer.high, peer.low);
 	peer.bytes = frame_length(ctx, offset + sizeof(*ip) + bpf_ntohs(ip->payload_len));
 	peer.may_be_exempt = ip->nexthdr != IPPROTO_UDP && ip->nexthdr != IPPROTO_TCP;
 	return judge_peer(ctx, &peer);

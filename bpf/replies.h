@@ -17,6 +17,44 @@ struct {
 	__uint(value_size, sizeof(__u64));
 } replies SEC(".maps");
 
+#define CONTACT_ROWS 1024
+#define CONTACT_ROW_BYTES 64
+
+/*
+ * A byte, picked by hash, for each listed peer that anything was ever sent to. A flood's sources
+ * have none, so they skip `replies`. Nothing is cleared: a stale byte costs only that lookup.
+ */
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(max_entries, CONTACT_ROWS);
+	__uint(key_size, sizeof(__u32));
+	__uint(value_size, CONTACT_ROW_BYTES);
+} contacts SEC(".maps");
+
+static __always_inline __u8 *contact_of(__u64 high, __u64 low)
+{
+	__u64 mixed = (high ^ (high >> 32) ^ (low * HASH_GOLDEN)) * HASH_GOLDEN;
+	__u32 index = (mixed >> 54) % CONTACT_ROWS;
+	__u8 *row = bpf_map_lookup_elem(&contacts, &index);
+
+	return row ? &row[(mixed >> 48) % CONTACT_ROW_BYTES] : NULL;
+}
+
+static __always_inline void note_contact(__u64 high, __u64 low)
+{
+	__u8 *contact = contact_of(high, low);
+
+	if (contact && !*contact)
+		*contact = true;
+}
+
+static __always_inline bool may_be_contact(__u64 high, __u64 low)
+{
+	const __u8 *contact = settings.knows_contacts ? contact_of(high, low) : NULL;
+
+	return !contact || *contact;
+}
+
 enum icmp_role {
 	ICMP_OTHER,
 	ICMP_ECHO_REQUEST,

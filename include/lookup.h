@@ -23,15 +23,25 @@ static __always_inline __u32 weigh_approximate(const struct image *image, struct
 		       TAG_NONE;
 }
 
+static __always_inline __u32 find_host4(const struct image *image, struct hash hash)
+{
+	if (unlikely(image->hosts4_are_narrow))
+		return cuckoo_find(image, &image->hosts4, CUCKOO_16, hash, 0);
+	return cuckoo_find(image, &image->hosts4, CUCKOO_32, hash, 0);
+}
+
+static __always_inline __u32 find_host6(const struct image *image, struct hash hash, __u64 high)
+{
+	return cuckoo_find(image, &image->hosts6, CUCKOO_WIDE, hash, high);
+}
+
 static __always_inline struct match lookup_address4(const struct image *image, __u32 address)
 {
 	struct hash hash = hash_host4(image, address);
 	struct match match = { .bloom_hit = bloom_test(image, &image->bloom, hash, BLOOM_HASHES) };
 
-	if (match.bloom_hit && unlikely(image->hosts4_are_narrow))
-		match.tag = cuckoo_find(image, &image->hosts4, CUCKOO_16, hash, 0);
-	else if (match.bloom_hit)
-		match.tag = cuckoo_find(image, &image->hosts4, CUCKOO_32, hash, 0);
+	if (match.bloom_hit)
+		match.tag = find_host4(image, hash);
 	if (!match.tag)
 		match.tag = weigh_approximate(image, hash,
 					      ranges4_find(image, &image->ranges4, address));
@@ -45,7 +55,7 @@ static __always_inline struct match lookup_address6(const struct image *image, _
 	struct match match = { .bloom_hit = bloom_test(image, &image->bloom, hash, BLOOM_HASHES) };
 
 	if (match.bloom_hit)
-		match.tag = cuckoo_find(image, &image->hosts6, CUCKOO_WIDE, hash, high);
+		match.tag = find_host6(image, hash, high);
 	if (!match.tag)
 		match.tag = weigh_approximate(image, hash,
 					      ranges6_find(image, &image->ranges6, high, low));

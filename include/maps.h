@@ -59,7 +59,8 @@ struct control {
 	/* The counters at the commit, to observe this generation's false-positive rate. */
 	__u64 unlisted_before;
 	__u64 false_positives_before;
-	__u64 reserved[9];
+	__u64 knows_contacts; /* `contacts` has been kept for as long as `replies` has */
+	__u64 reserved[8];
 };
 
 _Static_assert(sizeof(struct control) == 128, "the stubs outlive an upgrade, and this with them");
@@ -101,7 +102,8 @@ struct settings {
 	__u8 main_tag; /* a drop list that has nearly all the addresses, or TAG_NONE */
 	__u8 main_slot;
 	__u8 near_count;
-	__u8 padding[4];
+	__u8 knows_contacts; /* as in struct control */
+	__u8 padding[3];
 	__u8 list_slots[TAG_COUNT];
 	struct network near[MAX_NEAR_NETWORKS]; /* the sources that may be sent a refusal */
 };

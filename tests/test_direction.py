@@ -242,6 +242,18 @@ def test_flows_survive_a_reload_but_not_a_ban(bloomxdp, ends, listed):
         assert not carries(ends.interface, theirs, ours)
 
 
+@in_both_families
+def test_flows_that_were_learnt_without_a_table_of_contacts_stay_open(ends, listed):
+    ends.interface.load(listed, "--allow-replies")
+    flows = [ends.udp_out(), ends.tcp_out()]
+    [contacts] = PIN_DIR.rglob("contacts")
+    contacts.unlink()
+    for _ in range(2):
+        ends.interface.reload()
+        for ours, theirs in flows:
+            assert carries(ends.interface, theirs, ours)
+
+
 def test_only_flows_to_listed_peers_are_tracked(eth0, lan, write_list):
     def tracked():
         [pin] = PIN_DIR.rglob("replies")

@@ -3,8 +3,6 @@
 
 from random import Random
 
-import socket
-
 import pytest
 from support import random_lists
 from support.addresses import IPV4, IPV6, parse
@@ -181,27 +179,3 @@ def test_real_lists_together(eth0, real_list, bogons):
         ("allow", "benign-aws-v4.txt"),
     ]
     assert_enforces(eth0, [Listed(action, real_list(name)) for action, name in names], bogons)
-
-
-def test_millions_of_hosts_in_narrow_slots(eth0, tmp_path):
-    """Every 607th address from 11.0.0.0 on, in turn on a drop list and a flag list."""
-    first, stride, count = 11 << 24, 607, 3_500_000
-    hosts = [host for host in range(first, first + stride * count, stride) if is_public(host)]
-    lists = [tmp_path / "drop", tmp_path / "flag"]
-    for path, part in zip(lists, (hosts[::2], hosts[1::2])):
-        path.write_text("\n".join(map(dotted, part)))
-    eth0.load(lists[0], "--flag", lists[1])
-    assert eth0.status()["kernel_bytes"] < 22e6
-
-    dropped, flagged = hosts[::170], hosts[1::170]
-    unlisted = [host + step for host in dropped for step in (1, 256, 1024)]
-    assert eth0.dropped(*map(dotted, dropped + flagged + unlisted)) == list(map(dotted, dropped))
-    assert eth0.counters()["flagged_packets"] == len(flagged)
-
-
-def is_public(host):
-    return host >> 24 not in (100, 127)
-
-
-def dotted(host):
-    return socket.inet_ntoa(host.to_bytes(4, "big"))

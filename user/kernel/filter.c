@@ -35,6 +35,7 @@ const char *pin_name(enum pin pin)
 		[PIN_SERVERS] = "servers",
 		[PIN_SCRATCH] = "scratch",
 		[PIN_REPLIES] = "replies",
+		[PIN_CONTACTS] = "contacts",
 		[PIN_OLD_COUNTERS] = "old_counters",
 		[PIN_BAN_COUNTS] = "ban_counts",
 		[PIN_TC_INGRESS] = "tc_ingress_link",

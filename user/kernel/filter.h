@@ -30,6 +30,7 @@ enum pin {
 	PIN_SCRATCH,
 	PIN_QUIC_SCRATCH,
 	PIN_REPLIES,
+	PIN_CONTACTS,
 	PIN_OLD_COUNTERS, /* another version's, until they have been carried over */
 	PIN_BAN_COUNTS,	  /* shared, and only for user space */
 	/* Links, in the order of enum hook. */

@@ -166,11 +166,11 @@ static int load_with_maps(struct filter *filter, struct bpf_object *object, bool
 
 	for (enum pin pin = 0; pin < PIN_TC_INGRESS; pin++)
 		maps[pin] = map_for(object, pin);
-	/* The verifier of Linux 6.1 needs the map of a feature that is off, so that gets a token
-	 * one. */
-	if (maps[PIN_REPLIES] && !with_replies) {
-		bpf_map__set_max_entries(maps[PIN_REPLIES], 1);
-		maps[PIN_REPLIES] = NULL;
+	/* Linux 6.1's verifier needs the maps of a feature that is off, so they are token ones. */
+	for (enum pin pin = PIN_REPLIES; pin <= PIN_CONTACTS && !with_replies; pin++) {
+		if (maps[pin])
+			bpf_map__set_max_entries(maps[pin], 1);
+		maps[pin] = NULL;
 	}
 	for (enum pin pin = 0; pin < PIN_TC_INGRESS && !error; pin++) {
 		error = is_misfit(filter, pin, maps[pin]);

@@ -157,6 +157,13 @@ static int commit(struct launch *launch)
 	return error ?: filter_commit(launch->filter, launch->control);
 }
 
+/* Flows that were learnt without the table of contacts would be shut out by it. */
+static bool knows_contacts(const struct filter *filter)
+{
+	return filter->fds[PIN_REPLIES] < 0 ||
+	       (filter->control.knows_contacts && filter->fds[PIN_CONTACTS] >= 0);
+}
+
 static int prepare(struct launch *launch, struct state *next, int image_fd)
 {
 	struct record *record = &next->record;
@@ -179,6 +186,8 @@ static int prepare(struct launch *launch, struct state *next, int image_fd)
 	error = settings_make(&launch->settings, next);
 	launch->control.has_names = launch->settings.has_names;
 	launch->control.has_replies = launch->settings.allow_replies;
+	launch->control.knows_contacts = launch->settings.knows_contacts =
+		knows_contacts(launch->filter);
 	launch->settings.side = launch->control.side;
 	launch->settings.raw_ip = launch->interface.raw_ip;
 	launch->settings.loopback = launch->interface.loopback;
@@ -213,6 +222,6 @@ int generation_release_rest(struct filter *filter)
 	     pin++)
 		error = filter_unpin(filter, pin);
 	if (!error && !filter->control.has_replies)
-		error = filter_unpin(filter, PIN_REPLIES);
+		error = filter_unpin(filter, PIN_REPLIES) ?: filter_unpin(filter, PIN_CONTACTS);
 	return error;
 }
