@@ -115,6 +115,10 @@ def flood_sources(listed: Prefixes) -> bytes:
     return octets(listed.version, halves[public]).tobytes()
 
 
+def plain_traffic(blocklist: Blocklist) -> dict[str, bytes]:
+    return {"clean": clean_sources(blocklist.prefixes), "flood": flood_sources(blocklist.prefixes)}
+
+
 def random_hosts(version: int, count: int) -> Prefixes:
     """Distinct public hosts, unsorted."""
     random = np.random.default_rng(SEED)

@@ -13,7 +13,7 @@ bench-layouts: ROWS := '^layouts'
 bench bench-quick bench-layouts:
 	$(Q)scripts/install-deps build bench
 	$(Q)$(MAKE) --no-print-directory all bench-tools
-	$(Q)BUILD=$(BUILD) tests/bench/run $(ROWS)
+	$(Q)BUILD=$(BUILD) bash -o pipefail -c 'tests/bench/run "$$@" | tee $(BUILD)/$@.md' - $(ROWS)
 
 $(BENCH)/%.skel.h: $(BENCH)/%.bpf.o
 	$(call say,SKEL)

@@ -63,11 +63,16 @@ def load(files: list[Path]) -> Cost:
         return Cost((time.perf_counter() - start) * 1e3, memory.map_bytes() / 1e6)
 
 
-def ipset_restore(script: Path) -> Cost:
+def ipset_create(script: Path) -> Cost:
     ms = time_ms(partial(run, "ipset", "restore", "-file", script))
     (size,) = re.findall(r"Size in memory: (\d+)", run("ipset", "list", "-terse", "bench"))
-    run("ipset", "destroy", "bench")
     return Cost(ms, int(size) / 1e6)
+
+
+def ipset_restore(script: Path) -> Cost:
+    cost = ipset_create(script)
+    run("ipset", "destroy", "bench")
+    return cost
 
 
 def ipset_script(file: Path) -> Path:

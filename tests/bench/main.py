@@ -7,6 +7,7 @@ import sys
 
 import approximate
 import bulk
+import commands
 import crafted
 import formats
 import initials
@@ -35,7 +36,7 @@ TABLES = [
     initials.TABLE,
     initials.FLOOD_TABLE,
     live.TABLE,
-    variety.COMMAND_TABLE,
+    commands.TABLE,
     variety.PACKET_TABLE,
     variety.MODE_TABLE,
     packets.TABLE,

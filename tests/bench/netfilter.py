@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from loading import Cost, ipset_script, time_ms
+from loading import Cost, ipset_create, ipset_script, time_ms
 from sandbox import INTERFACE, PEER_INTERFACE, TOOLS, run
 
 # Packets for the first address are dropped at once, and those for the second after the lookup.
@@ -54,10 +54,9 @@ def net_ns(sources: bytes, listed: bool) -> float:
 
 @contextmanager
 def ipset(file: Path) -> Iterator[Cost]:
-    ms = time_ms(partial(run, "ipset", "restore", "-file", ipset_script(file)))
-    (size,) = re.findall(r"Size in memory: (\d+)", run("ipset", "list", "-terse", "bench"))
+    cost = ipset_create(ipset_script(file))
     drop_all("-m set --match-set bench src")
-    yield Cost(ms, int(size) / 1e6)
+    yield cost
     run("iptables", "-t", "raw", "-F")
     settled_kernel_bytes()
     run("ipset", "destroy", "bench")

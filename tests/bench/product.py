@@ -60,8 +60,8 @@ def require_native_and_tcx() -> None:
         raise Skipped("the filter is not at native XDP")
 
 
-def pin_tc_program(path: Path) -> None:
-    run("bpftool", "prog", "pin", "id", str(linked_program_id(tcx_link("ingress"))), path)
+def pin_tc_program(path: Path, direction: str = "ingress") -> None:
+    run("bpftool", "prog", "pin", "id", str(linked_program_id(tcx_link(direction))), path)
 
 
 def pin_attached_program(path: Path) -> None:

@@ -9,13 +9,12 @@ import charts
 import netfilter
 import product
 import xdp_filter
-from addresses import Blocklist, random_list
+from addresses import Blocklist, plain_traffic, random_list
 from driver import drive
 from loading import MILLION, Cost, alternate, load
 from packets import pin_baselines
 from sandbox import BUILD, pin_folder
 from table import Lines, Row, Skipped, Table
-from variety import plain_traffic
 
 SIZES = {"1k": 1_000, "10k": 10_000, "100k": 100_000, "1m": MILLION, "10m": 10 * MILLION}
 MAPS = ("BPF hash", "BPF Bloom + hash", "BPF LPM trie", "bloomxdp")

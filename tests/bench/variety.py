@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT OR GPL-2.0-only
-"""What has no target: every command, other options and modes, and other kinds of traffic."""
+"""What has no target: other options and modes, and other kinds of traffic."""
 
 import os
 import sys
@@ -8,37 +8,18 @@ from functools import partial
 from pathlib import Path
 from subprocess import PIPE, Popen
 
+import frames
 import netfilter
 import numpy as np
 import product
-from addresses import SEED, Blocklist, clean_sources, flood_sources, random_list
-from driver import Result, drive, parse_results
-from loading import MILLION, median_ms
-from names import name_list
-from sandbox import INTERFACE, TOOLS, pin_folder
+from addresses import SEED, flood_sources, plain_traffic, random_list
+from driver import Result, drive, drive_tc, parse_results
+from loading import MILLION
+from sandbox import TOOLS, pin_folder
 from table import Lines, Row, Skipped, Table
 
 Words = Sequence[str | Path]
 MAX_LISTS = 250
-
-
-def commands() -> Lines:
-    lists = [*random_list(4, MILLION).files, name_list(MILLION)]
-    timed: dict[str, Words] = {
-        "check": ["check", *lists],
-        "build": ["build", *lists, "-o", "snapshot"],
-        "load": ["load", INTERFACE, *lists],
-        "reload": ["reload"],
-        "load --snapshot": ["load", INTERFACE, "--snapshot", "snapshot"],
-        "restore": ["restore"],
-        "status": ["status"],
-        "stats --prometheus": ["stats", "--prometheus"],
-        "why": ["why", "192.0.2.1"],
-        "bans": ["bans"],
-    }
-    with product.loaded(*lists):
-        for label, words in timed.items():
-            yield [f"`{label}`", f"{median_ms(partial(product.bloomxdp, *words)):.1f} ms"]
 
 
 def time_packets(words: Words, version: int, traffic: dict[str, bytes], shape: str = "") -> Lines:
@@ -57,13 +38,33 @@ def check(result: Result, kind: str) -> None:
         sys.exit(f"wrong verdicts: {result.dropped} of {result.sent} mixed packets were dropped")
 
 
-def plain_traffic(blocklist: Blocklist) -> dict[str, bytes]:
-    return {"clean": clean_sources(blocklist.prefixes), "flood": flood_sources(blocklist.prefixes)}
-
-
 def with_options(version: int, options: Words, shape: str = "") -> Lines:
     blocklist = random_list(version, MILLION)
     yield from time_packets([*blocklist.files, *options], version, plain_traffic(blocklist), shape)
+
+
+def at_tc(direction: str, options: Words) -> Lines:
+    """The address under test is both source and destination, so it serves either direction."""
+    blocklist, frame = random_list(4, MILLION), frames.udp(0, 9, bytes(18))
+    before, _, after = frame.partition(frames.ADDRESSES)
+    with pin_folder() as folder, product.loaded(*blocklist.files, *options):
+        product.pin_tc_program(folder / "bloomxdp", direction)
+        for kind, peers in plain_traffic(blocklist).items():
+            packets = [before + 2 * peers[at : at + 4] + after for at in range(0, len(peers), 4)]
+            (result,) = drive_tc("time", packets, [folder / "bloomxdp"])
+            check(result, kind)
+            yield [kind, result.cell()]
+
+
+def clustered() -> Lines:
+    """Half of the hosts in each of some /24s are listed, and clean traffic is from the rest."""
+    random, path = np.random.default_rng(SEED), Path("clustered")
+    anchors = np.frombuffer(flood_sources(random_list(4, MILLION).prefixes), ">u4")
+    subnets = np.unique(anchors[: 2 * MILLION // 256] & 0xFFFFFF00)
+    hosts = random.permutation((subnets[:, None] + np.arange(256)).ravel()).astype(">u4")
+    listed, clean = np.split(hosts, 2)
+    np.savetxt(path, listed.view(np.uint8).reshape(-1, 4), "%d", ".")
+    yield from time_packets([path], 4, {"clean": clean.tobytes(), "flood": listed.tobytes()})
 
 
 def many_lists() -> Lines:
@@ -121,20 +122,18 @@ def modes() -> Lines:
 
 PACKET_ROWS: dict[str, Callable[[], Lines]] = {
     "ipv6-vlans": partial(with_options, 6, [], "v"),
-    "outbound": partial(with_options, 4, ["--outbound"]),
+    "outbound-in": partial(with_options, 4, ["--outbound"]),
+    "outbound-out": partial(at_tc, "egress", ["--outbound"]),
+    "mode-tc": partial(at_tc, "ingress", ["--mode", "tc"]),
     "allow-replies": partial(with_options, 4, ["--allow-replies"]),
     "250-lists": many_lists,
+    "clustered": clustered,
     "uneven": uneven_traffic,
     "two-cores": two_cores,
 }
 
-COMMAND_TABLE = Table(
-    "Each command, with 1M addresses and 1M names.",
-    ["Command", "Time"],
-    [Row("commands", commands)],
-)
 PACKET_TABLE = Table(
-    "Nanoseconds an incoming packet with 1M addresses, net (gross).",
+    "Nanoseconds a packet with 1M addresses, net (gross).",
     ["Traffic", "bloomxdp"],
     [Row(name, measure) for name, measure in PACKET_ROWS.items()],
 )
