@@ -106,25 +106,22 @@ static __always_inline int judge_peer(frame_t *ctx, const struct peer *peer)
 {
 	__u32 tag = peer->match.tag;
 
-	if (likely(!live()->busy)) {
-		if (!tag)
+	if (!tag) {
+		if (likely(!live()->busy))
 			return pass_unlisted(ctx, peer);
+	} else if (likely(!live()->busy) && likely(tag == settings.main_tag) &&
+		   likely(!peer->may_be_exempt) && is_counted(ctx)) {
 		/*
 		 * This branch is predicted, so the counting need not wait for the cache miss that
 		 * gives the tag, and neither need the next packet.
 		 */
-		if (likely(tag == settings.main_tag) && likely(!peer->may_be_exempt) &&
-		    is_counted(ctx)) {
-			count_match(ACTION_DROP, settings.main_slot, peer->bytes);
-			return FRAME_DROP;
-		}
-	} else if (is_banned(peer->high, peer->low, peer->ipv6) &&
-		   image_action(live_image(), tag) != ACTION_ALLOW) {
-		tag = TAG_BANNED;
-	} else if (!tag) {
-		return pass_unlisted(ctx, peer);
+		count_match(ACTION_DROP, settings.main_slot, peer->bytes);
+		return FRAME_DROP;
 	}
-	return judge_match(ctx, peer, tag);
+	if (is_banned(peer->high, peer->low, peer->ipv6) &&
+	    image_action(live_image(), tag) != ACTION_ALLOW)
+		tag = TAG_BANNED;
+	return tag ? judge_match(ctx, peer, tag) : pass_unlisted(ctx, peer);
 }
 
 static __always_inline int judge_ipv4(frame_t *ctx, const struct iphdr *ip, __u32 offset)

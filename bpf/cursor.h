@@ -21,10 +21,15 @@ static __always_inline const void *frame_first_end(const frame_t *ctx)
 	return (const void *)(long)ctx->data_end;
 }
 
+static __always_inline __u64 frame_first_length(const frame_t *ctx)
+{
+	return frame_first_end(ctx) - frame_start(ctx);
+}
+
 /* Avoids the helper call unless the IP header says that the packet ends in a later buffer. */
 static __always_inline __u64 frame_length(frame_t *ctx, __u64 packet_end)
 {
-	__u64 first_buffer = frame_first_end(ctx) - frame_start(ctx);
+	__u64 first_buffer = frame_first_length(ctx);
 
 	return likely(packet_end <= first_buffer) ? first_buffer : frame_full_length(ctx);
 }

@@ -19,12 +19,15 @@ struct {
 	__uint(value_size, sizeof(__u64));
 } flood_streaks SEC(".maps");
 
+static __always_inline bool is_large_image(void)
+{
+	return live_image()->bloom.count >= FLOOD_MIN_BLOOM_WORDS;
+}
+
 /* NULL for a small filter, and the verifier then deletes the rest. */
 static __always_inline __u64 *flood_streak(void)
 {
-	if (likely(live_image()->bloom.count < FLOOD_MIN_BLOOM_WORDS))
-		return NULL;
-	return only_value(&flood_streaks);
+	return unlikely(is_large_image()) ? only_value(&flood_streaks) : NULL;
 }
 
 /* The tag of a listed host, in a flood. TAG_NONE leaves the address to the usual lookup. */

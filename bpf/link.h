@@ -82,13 +82,3 @@ static __always_inline enum payload parse_raw_ip(struct cursor cur)
 		return PAYLOAD_IPV4;
 	return first && *first >> 4 == 6 ? PAYLOAD_IPV6 : PAYLOAD_UNREADABLE;
 }
-
-/* The commonest frame, IPv4 straight after Ethernet, is worth a path with no branch to spare. */
-static __always_inline bool is_plain_ipv4(const frame_t *ctx)
-{
-	const struct ethhdr *ethernet = frame_start(ctx);
-
-	return likely((const void *)(ethernet + 1) + sizeof(struct iphdr) <=
-		      frame_first_end(ctx)) &&
-	       likely(ethernet->h_proto == bpf_htons(ETH_P_IP));
-}
