@@ -72,11 +72,12 @@ static __always_inline __u64 cuckoo_slot_tag(enum cuckoo_width width, const void
 	return tag & (__u64)((__s64)mismatch >> 63);
 }
 
-static __always_inline __u64 cuckoo_bucket_tag(enum cuckoo_width width, const char *bucket,
+static __always_inline __u32 cuckoo_bucket_tag(enum cuckoo_width width, const char *bucket,
 					       __u64 check, __u64 high)
 {
-	return cuckoo_slot_tag(width, bucket, check, high) |
-	       cuckoo_slot_tag(width, bucket + width, check, high);
+	return (cuckoo_slot_tag(width, bucket, check, high) |
+		cuckoo_slot_tag(width, bucket + width, check, high)) %
+	       TAG_COUNT;
 }
 
 /* A small table is left mostly empty, so that a key is nearly always in its first bucket. */
@@ -89,13 +90,13 @@ static __always_inline __u32 cuckoo_find(const struct image *image, const struct
 					 enum cuckoo_width width, struct hash hash, __u64 high)
 {
 	const char *bucket = table_data(image, table);
-	__u64 check = cuckoo_check(width, hash), tag;
+	__u64 check = cuckoo_check(width, hash);
+	__u32 tag;
 
 	bucket += table_index(table, hash.place) * CUCKOO_SLOTS * width;
 	tag = cuckoo_bucket_tag(width, bucket, check, high);
 	if (width != CUCKOO_16 && likely(cuckoo_is_sparse(table)) && likely(tag))
-		return tag % TAG_COUNT;
+		return tag;
 	bucket += cuckoo_stride(hash.value) * CUCKOO_SLOTS * width;
-	return (tag | cuckoo_bucket_tag(width, bucket, check | cuckoo_second(width), high)) %
-	       TAG_COUNT;
+	return tag | cuckoo_bucket_tag(width, bucket, check | cuckoo_second(width), high);
 }
