@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /*
  * In a flood nearly every source is listed, so the Bloom filter clears none. If it is also too
- * large for the cache, reading it only adds a miss. So each CPU keeps a streak of the listed hosts
- * that it has met, and while that is long, it asks the exact table first.
+ * large for the cache, reading it only adds a miss. So each CPU counts the listed hosts that it
+ * meets, and past a few it asks the exact table first. Each time that is in vain the count is
+ * halved, which bounds the wasted reads and leaves clean packets nothing to write.
  */
 #pragma once
 

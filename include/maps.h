@@ -59,7 +59,7 @@ struct control {
 	/* The counters at the commit, to observe this generation's false-positive rate. */
 	__u64 unlisted_before;
 	__u64 false_positives_before;
-	__u64 knows_contacts; /* `contacts` has been kept for as long as `replies` has */
+	__u64 contacts_id; /* of that map, if it has been kept for as long as `replies` has */
 	__u64 reserved[8];
 };
 
@@ -102,7 +102,7 @@ struct settings {
 	__u8 main_tag; /* a drop list that has nearly all the addresses, or TAG_NONE */
 	__u8 main_slot;
 	__u8 near_count;
-	__u8 knows_contacts; /* as in struct control */
+	__u8 knows_contacts; /* every flow in `replies` has its peer in `contacts` */
 	__u8 padding[3];
 	__u8 list_slots[TAG_COUNT];
 	struct network near[MAX_NEAR_NETWORKS]; /* the sources that may be sent a refusal */

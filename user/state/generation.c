@@ -152,6 +152,8 @@ static int commit(struct launch *launch)
 
 	launch->control.unlisted_before = counters_unlisted(&totals);
 	launch->control.false_positives_before = totals.bloom_false_positives;
+	if (launch->settings.knows_contacts)
+		launch->control.contacts_id = map_info(launch->filter->fds[PIN_CONTACTS]).id;
 	if (!error)
 		error = set_side(launch->filter, launch->control.side, launch->programs);
 	return error ?: filter_commit(launch->filter, launch->control);
@@ -161,7 +163,8 @@ static int commit(struct launch *launch)
 static bool knows_contacts(const struct filter *filter)
 {
 	return filter->fds[PIN_REPLIES] < 0 ||
-	       (filter->control.knows_contacts && filter->fds[PIN_CONTACTS] >= 0);
+	       (filter->control.contacts_id &&
+		filter->control.contacts_id == map_info(filter->fds[PIN_CONTACTS]).id);
 }
 
 static int prepare(struct launch *launch, struct state *next, int image_fd)
@@ -186,8 +189,7 @@ static int prepare(struct launch *launch, struct state *next, int image_fd)
 	error = settings_make(&launch->settings, next);
 	launch->control.has_names = launch->settings.has_names;
 	launch->control.has_replies = launch->settings.allow_replies;
-	launch->control.knows_contacts = launch->settings.knows_contacts =
-		knows_contacts(launch->filter);
+	launch->settings.knows_contacts = knows_contacts(launch->filter);
 	launch->settings.side = launch->control.side;
 	launch->settings.raw_ip = launch->interface.raw_ip;
 	launch->settings.loopback = launch->interface.loopback;
