@@ -26,18 +26,25 @@ static __always_inline bool bloom_word_has(__u64 word, struct hash hash, __u32 h
 	return all;
 }
 
-static __always_inline bool bloom_test(const struct image *image, const struct table *bloom,
-				       struct hash hash, __u32 hashes)
+static __always_inline const __u64 *bloom_word(const struct image *image, const struct table *bloom,
+					       struct hash hash)
 {
 	const __u64 *words = table_data(image, bloom);
 
-	return bloom_word_has(words[table_index(bloom, hash.place)], hash, hashes);
+	return &words[table_index(bloom, hash.place)];
+}
+
+static __always_inline bool bloom_test(const struct image *image, const struct table *bloom,
+				       struct hash hash, __u32 hashes)
+{
+	return bloom_word_has(*bloom_word(image, bloom, hash), hash, hashes);
 }
 
 static __always_inline __u64 bloom_mask(struct hash hash, __u32 hashes)
 {
 	__u64 positions = bloom_positions(hash, hashes), mask = 0;
 
+#pragma GCC unroll 4
 	for (__u32 nth = 0; nth < hashes; nth++, positions >>= 6)
 		mask |= 1ULL << (positions % 64);
 	return mask;
@@ -46,6 +53,5 @@ static __always_inline __u64 bloom_mask(struct hash hash, __u32 hashes)
 static __always_inline void bloom_add(struct image *image, const struct table *bloom,
 				      struct hash hash, __u32 hashes)
 {
-	((__u64 *)table_data(image, bloom))[table_index(bloom, hash.place)] |=
-		bloom_mask(hash, hashes);
+	*(__u64 *)bloom_word(image, bloom, hash) |= bloom_mask(hash, hashes);
 }

@@ -24,8 +24,10 @@ static __always_inline void feed_hosts(struct image *image, enum family family, 
 
 		keys[at] = (struct cuckoo_key){ hash_host(image, family, address), address >> 64,
 						host_line(host, family) };
-		bloom_add(image, &image->bloom, keys[at].hash, BLOOM_HASHES);
+		__builtin_prefetch(bloom_word(image, &image->bloom, keys[at].hash), 1);
 	}
+	for (size_t at = 0; at < count; at++)
+		bloom_add(image, &image->bloom, keys[at].hash, BLOOM_HASHES);
 }
 
 static void feed_hosts4(struct image *image, const void *context, size_t start, size_t count,
