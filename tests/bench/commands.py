@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT OR GPL-2.0-only
 """The time of each command that ends by itself."""
 
+import sys
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -9,7 +10,7 @@ import frames
 import product
 from addresses import random_list
 from loading import MILLION, medians, time_ms
-from names import name_list, unlisted_names
+from names import name_list, random_names, unlisted_names
 from sandbox import INTERFACE
 from support.pcap import pcap
 from table import Lines, Row, Table
@@ -19,7 +20,9 @@ CAPTURED_QUERIES = 100_000
 
 
 def capture() -> Path:
-    path, names = Path("capture.pcap"), enumerate(unlisted_names(CAPTURED_QUERIES))
+    """Queries, of which only the last is for a listed name."""
+    path = Path("capture.pcap")
+    names = enumerate([*unlisted_names(CAPTURED_QUERIES - 1), next(random_names(MILLION))])
     path.write_bytes(pcap(frames.udp(flow, 53, frames.dns_query(name)) for flow, name in names))
     return path
 
@@ -27,10 +30,13 @@ def capture() -> Path:
 def commands() -> Lines:
     """They run in turn, so that each finds what the one before has left."""
     lists = [*random_list(4, MILLION).files, name_list(MILLION)]
+    scan: Words = ["scan", capture(), *lists]
+    if product.bloomxdp(*scan).split()[:3] != [str(CAPTURED_QUERIES), "drop", "dns"]:
+        sys.exit("wrong verdicts: scan does not find the one listed query")
     timed: dict[str, Words] = {
         "`check`": ["check", *lists],
         "`build`": ["build", *lists, "-o", "snapshot"],
-        f"`scan` of {CAPTURED_QUERIES:,} DNS queries": ["scan", capture(), *lists],
+        f"`scan` of {CAPTURED_QUERIES:,} DNS queries": scan,
         "`load`": ["load", INTERFACE, *lists],
         "`reload`": ["reload"],
         "`load --snapshot`": ["load", INTERFACE, "--snapshot", "snapshot"],

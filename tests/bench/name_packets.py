@@ -5,7 +5,8 @@ import struct
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from random import Random
 
@@ -68,18 +69,20 @@ def dns_row(name: str, listed: bool) -> Row:
 @dataclass
 class Traffic:
     description: str
-    # The frames of one message, from a flow's number, an unlisted name and a source of bytes.
+    # The frames of one message, from a flow's number, a name and a source of bytes.
     make: Callable[[int, str, Random], list[bytes]]
     counter: str | None = None  # which counts each message's name
     target_ns: float | None = None
+    listed: bool = False
 
     def measure(self) -> Lines:
-        random, names = Random(SEED), unlisted_names(MESSAGES)
+        random = Random(SEED)
+        names = islice(random_names(MILLION), MESSAGES) if self.listed else unlisted_names(MESSAGES)
         messages = [self.make(flow, name, random) for flow, name in enumerate(names)]
         packets = len(messages[0])
         with pinned_filter() as pin:
             (ours,) = drive_tc("time", [frame for parts in messages for frame in parts], [pin])
-            ours.check(listed=False)
+            ours.check(self.listed)
             if self.counter:
                 check_names_read(self.counter, 0, ours.sent // packets)
         size = sum(len(frame) for parts in messages for frame in parts) / MESSAGES
@@ -92,22 +95,26 @@ def hello(name: str, random: Random) -> bytes:
     return frames.tls_record(frames.client_hello(name, random))
 
 
+WHOLE_HELLO = Traffic(
+    "Post-quantum ClientHello, name last, as one GSO packet",
+    lambda flow, name, random: [frames.tcp(flow, 443, hello(name, random))],
+    "tls_names",
+)
+REQUEST = Traffic(
+    "A browser's GET",
+    lambda flow, name, _: [frames.tcp(flow, 80, frames.http_request(name))],
+    "http_names",
+)
 TRAFFIC = {
-    "tls-hello": Traffic(
-        "Post-quantum ClientHello, name last, as one GSO packet",
-        lambda flow, name, random: [frames.tcp(flow, 443, hello(name, random))],
-        "tls_names",
-    ),
+    "tls-hello": WHOLE_HELLO,
+    "tls-listed": replace(WHOLE_HELLO, description="The same, blocked", listed=True),
     "tls-hello-split": Traffic(
-        "The same in two segments, both together",
+        "A clean one in two segments, both together",
         lambda flow, name, random: frames.segments(flow, 443, hello(name, random)),
         "tls_names",
     ),
-    "http-request": Traffic(
-        "A browser's GET",
-        lambda flow, name, _: [frames.tcp(flow, 80, frames.http_request(name))],
-        "http_names",
-    ),
+    "http-request": REQUEST,
+    "http-listed": replace(REQUEST, description="The same, blocked", listed=True),
     "tcp-segment": Traffic(
         "Random bytes in mid-stream, from a client",
         lambda flow, _, random: [frames.tcp(flow, 443, random.randbytes(frames.SEGMENT_BYTES))],
@@ -126,7 +133,7 @@ DNS_TABLE = Table(
 )
 
 OTHER_TABLE = Table(
-    "Nanoseconds for other clean traffic at TC with 1M names loaded, net (gross).",
+    "Nanoseconds for other traffic at TC with 1M names loaded, net (gross).",
     ["Traffic", "Frame bytes", "Empty", "bloomxdp", "Target", "Result"],
     [Row(name, traffic.measure) for name, traffic in TRAFFIC.items()],
 )

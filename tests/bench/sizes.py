@@ -11,7 +11,7 @@ import product
 import xdp_filter
 from addresses import Blocklist, plain_traffic, random_list
 from driver import drive
-from loading import MILLION, Cost, alternate, load
+from loading import MILLION, Cost, load
 from packets import pin_baselines
 from sandbox import BUILD, pin_folder
 from table import Lines, Row, Skipped, Table
@@ -65,7 +65,7 @@ def measure(size: int) -> Lines:
     blocklist = random_list(4, size)
     traffic = plain_traffic(blocklist)
     netfilter.settled_kernel_bytes()
-    note_cost("bloomxdp", size, *alternate(partial(load, blocklist.files)))
+    note_cost("bloomxdp", size, load(blocklist.files))
     measure_netfilter(blocklist.files[0], size, traffic)
     measure_programs(blocklist, size, traffic)
     for name in charts.STYLES:
@@ -90,7 +90,7 @@ def write_charts() -> Lines:
 
 
 TABLE = Table(
-    "Every peer at every size. Packet times are net nanoseconds.",
+    "Every peer at every size. Packet times are net nanoseconds, and each list is loaded once.",
     ["Filter", "Clean", "Flood", "Load, ms", "Kernel MB"],
     [Row(f"size-{label}", partial(measure, size)) for label, size in SIZES.items()]
     + [Row("size-charts", write_charts)],

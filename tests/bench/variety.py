@@ -13,7 +13,7 @@ import netfilter
 import numpy as np
 import product
 from addresses import SEED, flood_sources, plain_traffic, random_list
-from driver import Result, drive, drive_tc, parse_results
+from driver import drive, drive_tc, parse_results
 from loading import MILLION
 from sandbox import TOOLS, pin_folder
 from table import Lines, Row, Skipped, Table
@@ -27,15 +27,8 @@ def time_packets(words: Words, version: int, traffic: dict[str, bytes], shape: s
         product.pin_attached_program(folder / "bloomxdp")
         for kind, sources in traffic.items():
             (result,) = drive("time", version, sources, [folder / "bloomxdp"], shape)
-            check(result, kind)
+            result.check(listed=kind != "clean")
             yield [kind, result.cell()]
-
-
-def check(result: Result, kind: str) -> None:
-    if kind != "half and half":
-        result.check(listed=kind != "clean")
-    elif abs(result.dropped / result.sent - 0.5) > 0.01:
-        sys.exit(f"wrong verdicts: {result.dropped} of {result.sent} mixed packets were dropped")
 
 
 def with_options(version: int, options: Words, shape: str = "") -> Lines:
@@ -43,17 +36,34 @@ def with_options(version: int, options: Words, shape: str = "") -> Lines:
     yield from time_packets([*blocklist.files, *options], version, plain_traffic(blocklist), shape)
 
 
+def frames_with(peers: bytes) -> list[bytes]:
+    """The peer is both source and destination, so a frame serves either direction."""
+    before, _, after = frames.udp(0, 9, bytes(18)).partition(frames.ADDRESSES)
+    return [before + 2 * peers[at : at + 4] + after for at in range(0, len(peers), 4)]
+
+
 def at_tc(direction: str, options: Words) -> Lines:
-    """The address under test is both source and destination, so it serves either direction."""
-    blocklist, frame = random_list(4, MILLION), frames.udp(0, 9, bytes(18))
-    before, _, after = frame.partition(frames.ADDRESSES)
+    blocklist = random_list(4, MILLION)
     with pin_folder() as folder, product.loaded(*blocklist.files, *options):
         product.pin_tc_program(folder / "bloomxdp", direction)
         for kind, peers in plain_traffic(blocklist).items():
-            packets = [before + 2 * peers[at : at + 4] + after for at in range(0, len(peers), 4)]
-            (result,) = drive_tc("time", packets, [folder / "bloomxdp"])
-            check(result, kind)
+            (result,) = drive_tc("time", frames_with(peers), [folder / "bloomxdp"])
+            result.check(listed=kind == "flood")
             yield [kind, result.cell()]
+
+
+def replies_at_worst() -> Lines:
+    blocklist = random_list(4, MILLION)
+    listed = flood_sources(blocklist.prefixes)
+    with pin_folder() as folder, product.loaded(*blocklist.files, "--allow-replies"):
+        product.pin_tc_program(folder / "out", "egress")
+        product.pin_attached_program(folder / "in")
+        (opening,) = drive_tc("time", frames_with(listed), [folder / "out"])
+        opening.check(listed=False)
+        yield ["outgoing, each a new flow to a listed peer", opening.cell()]
+        (flood,) = drive("time", 4, listed, [folder / "in"])
+        flood.check(listed=True)
+        yield ["flood, once those have filled the tables", flood.cell()]
 
 
 def clustered() -> Lines:
@@ -76,13 +86,20 @@ def many_lists() -> Lines:
     yield from time_packets([folder], 4, plain_traffic(blocklist))
 
 
-def uneven_traffic() -> Lines:
-    blocklist, random = random_list(4, MILLION), np.random.default_rng(SEED)
+def uneven_traffic(entries: int) -> Lines:
+    blocklist, random = random_list(4, entries), np.random.default_rng(SEED)
     clean, flood = (np.frombuffer(data, np.uint32) for data in plain_traffic(blocklist).values())
-    mixed = np.where(random.random(len(flood)) < 0.5, clean, flood)
     skewed = flood[random.zipf(1.1, len(flood)) % len(flood)]
-    traffic = {"half and half": mixed.tobytes(), "flood, Zipf 1.1": skewed.tobytes()}
-    yield from time_packets(blocklist.files, 4, traffic)
+    yield from time_packets(blocklist.files, 4, {"flood, Zipf 1.1": skewed.tobytes()})
+    with pin_folder() as folder, product.loaded(*blocklist.files):
+        product.pin_attached_program(folder / "bloomxdp")
+        for share in (0.1, 0.5, 0.9):
+            listed = random.random(len(flood)) < share
+            mixed = np.where(listed, flood, clean).tobytes()
+            (once,) = drive("count", 4, mixed, [folder / "bloomxdp"])
+            if (once.dropped, once.passed) != (listed.sum(), (~listed).sum()):
+                sys.exit(f"wrong verdicts: {once}, though {listed.sum()} sources were listed")
+            yield [f"{share:.0%} listed", drive("time", 4, mixed, [folder / "bloomxdp"])[0].cell()]
 
 
 def two_cores() -> Lines:
@@ -91,7 +108,8 @@ def two_cores() -> Lines:
         raise Skipped("it takes two CPUs")
     Path("flood").write_bytes(flood_sources(blocklist.prefixes))
     with pin_folder() as folder, product.loaded(*blocklist.files):
-        pins = [folder / "bloomxdp"]
+        # Many turns for the filter to each of the empty program, so that the two cores overlap.
+        pins = [folder / "bloomxdp"] * 9
         product.pin_attached_program(pins[0])
         words: Words = [TOOLS / "driver", "time", "4", "flood", *pins]
         for used in (cpus[:1], cpus):
@@ -99,7 +117,7 @@ def two_cores() -> Lines:
                 Popen(["taskset", "-c", str(cpu), *words], stdout=PIPE, text=True)
                 for cpu in used
             ]
-            results = [parse_results(driver.communicate()[0], pins)[0] for driver in drivers]
+            results = [parse_results(driver.communicate()[0], pins)[4] for driver in drivers]
             for result in results:
                 result.check(listed=True)
             yield [f"flood on {len(used)} at once", ", ".join(result.cell() for result in results)]
@@ -126,14 +144,16 @@ PACKET_ROWS: dict[str, Callable[[], Lines]] = {
     "outbound-out": partial(at_tc, "egress", ["--outbound"]),
     "mode-tc": partial(at_tc, "ingress", ["--mode", "tc"]),
     "allow-replies": partial(with_options, 4, ["--allow-replies"]),
+    "allow-replies-worst": replies_at_worst,
     "250-lists": many_lists,
     "clustered": clustered,
-    "uneven": uneven_traffic,
+    "uneven-1m": partial(uneven_traffic, MILLION),
+    "uneven-10m": partial(uneven_traffic, 10 * MILLION),
     "two-cores": two_cores,
 }
 
 PACKET_TABLE = Table(
-    "Nanoseconds a packet with 1M addresses, net (gross).",
+    "Nanoseconds a packet with 1M addresses unless the row says, net (gross).",
     ["Traffic", "bloomxdp"],
     [Row(name, measure) for name, measure in PACKET_ROWS.items()],
 )
