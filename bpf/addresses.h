@@ -46,7 +46,7 @@ static __always_inline int pass_unlisted(frame_t *ctx, const struct peer *peer)
 
 	if (likely(totals) && is_counted(ctx)) {
 		totals->bloom_false_positives += peer->match.bloom_hit;
-		count(&totals->passed_packets, peer->bytes);
+		flood_sample(count(&totals->passed_packets, peer->bytes), false);
 	}
 	return FRAME_PASS;
 }
@@ -64,14 +64,15 @@ __noinline int report_address(frame_t *ctx, __u32 action, __u32 slot, __u32 weig
 	return 0;
 }
 
-static __always_inline int enforce(frame_t *ctx, enum action action, __u32 tag, __u64 bytes)
+static __always_inline int enforce(frame_t *ctx, const struct peer *peer, enum action action,
+				   __u32 tag)
 {
 	__u32 slot = settings.list_slots[tag % TAG_COUNT],
 	      weight = live()->watchers ? sample(false) : 0;
 
 	if (unlikely(weight))
 		report_address(ctx, action, slot, weight);
-	count_match(action, slot, bytes);
+	flood_sample(count_match(action, slot, peer->bytes), peer->match.bloom_hit);
 	return action == ACTION_DROP ? FRAME_DROP : FRAME_PASS;
 }
 
@@ -99,7 +100,7 @@ static __always_inline int judge_match(frame_t *ctx, const struct peer *peer, __
 	if (!egress && tracked && (peer->may_be_exempt || may_be_contact(peer->high, peer->low)) &&
 	    is_reply(ctx, peer->ip_offset, peer->ipv6))
 		return pass_unjudged(ctx, PAYLOAD_NOT_IP);
-	return enforce(ctx, action, tag, peer->bytes);
+	return enforce(ctx, peer, action, tag);
 }
 
 static __always_inline int judge_peer(frame_t *ctx, const struct peer *peer)
@@ -115,7 +116,8 @@ static __always_inline int judge_peer(frame_t *ctx, const struct peer *peer)
 		 * This branch is predicted, so the counting need not wait for the cache miss that
 		 * gives the tag, and neither need the next packet.
 		 */
-		count_match(ACTION_DROP, settings.main_slot, peer->bytes);
+		flood_sample(count_match(ACTION_DROP, settings.main_slot, peer->bytes),
+			     peer->match.bloom_hit);
 		return FRAME_DROP;
 	}
 	if (is_banned(peer->high, peer->low, peer->ipv6) &&

@@ -18,23 +18,37 @@ static __always_inline bool is_plain_ipv4(const frame_t *ctx)
 	       likely(sizeof(*ethernet) + bpf_ntohs(ip->tot_len) <= frame_first_length(ctx));
 }
 
-/* It is worth a path of its own, on which nearly every branch falls through. */
-static __always_inline int judge_plain_ipv4(frame_t *ctx)
+static __always_inline struct peer plain_peer(const frame_t *ctx)
 {
 	const struct iphdr *ip = frame_start(ctx) + sizeof(struct ethhdr);
-	__u32 source = bpf_ntohl(ip->saddr);
-	struct peer peer = { .high = (__u64)source << 32,
-			     .bytes = frame_first_length(ctx),
-			     .ip_offset = sizeof(struct ethhdr) };
 
-	peer.match = lookup_address4(live_image(), source);
-	return judge_peer(ctx, &peer);
+	return (struct peer){ .high = (__u64)bpf_ntohl(ip->saddr) << 32,
+			      .bytes = frame_first_length(ctx),
+			      .ip_offset = sizeof(struct ethhdr) };
 }
 
+static __always_inline bool is_main_list_host(const struct peer *peer)
+{
+	return likely(settings.main_tag) && likely(!live()->busy) &&
+	       likely(find_peer_host(false, peer->high, 0) == settings.main_tag);
+}
+
+/* judge_frame() alone would give every verdict. What comes before it is there for speed. */
 SEC("xdp.frags")
 int bloomxdp_source(frame_t *ctx)
 {
-	if (likely(!is_large_image()) && is_plain_ipv4(ctx))
-		return judge_plain_ipv4(ctx);
+	if (is_plain_ipv4(ctx)) {
+		struct peer peer = plain_peer(ctx);
+		bool flooded = in_flood;
+
+		if (flooded && is_main_list_host(&peer)) {
+			count_match(ACTION_DROP, settings.main_slot, peer.bytes);
+			return FRAME_DROP;
+		}
+		if (!flooded || !bloom_is_a_burden()) {
+			peer.match = lookup_address4(live_image(), peer.high >> 32);
+			return judge_peer(ctx, &peer);
+		}
+	}
 	return judge_frame(ctx);
 }

@@ -1,69 +1,46 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /*
- * In a flood nearly every source is listed, so the Bloom filter clears none. If it is also too
- * large for the cache, reading it only adds a miss. So each CPU counts the listed hosts that it
- * meets, and past a few it asks the exact table first. Each time that is in vain the count is
- * halved, which bounds the wasted reads and leaves clean packets nothing to write.
+ * In a flood nearly every source is listed, so the Bloom filter clears none and only adds work, or
+ * a cache miss if it is large. So now and then a packet records whether it was from a listed host,
+ * and while the last such packet was, the exact table is asked first. Verdicts do not depend on it.
  */
 #pragma once
 
 #include "generation.h"
 #include "lookup.h"
 
-#define FLOOD_MIN_BLOOM_WORDS (1 << 18)
-#define FLOOD_STREAK 8
+/* Rare enough that CPUs with mixed traffic do not fight over the cache line. */
+#define FLOOD_SAMPLE_PERIOD 4096
+#define LARGE_BLOOM_WORDS (1 << 18)
 
-struct {
-	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
-	__uint(max_entries, 1);
-	__uint(key_size, sizeof(__u32));
-	__uint(value_size, sizeof(__u64));
-} flood_streaks SEC(".maps");
+volatile __u32 in_flood SEC(".data.flood");
 
-static __always_inline bool is_large_image(void)
+/* `packets` is this CPU's count of the verdict that the packet got. */
+static __always_inline void flood_sample(__u64 packets, bool is_listed_host)
 {
-	return live_image()->bloom.count >= FLOOD_MIN_BLOOM_WORDS;
+	if (unlikely(packets % FLOOD_SAMPLE_PERIOD == 0) && in_flood != is_listed_host)
+		in_flood = is_listed_host;
 }
 
-/* NULL for a small filter, and the verifier then deletes the rest. */
-static __always_inline __u64 *flood_streak(void)
+static __always_inline bool bloom_is_a_burden(void)
 {
-	return unlikely(is_large_image()) ? only_value(&flood_streaks) : NULL;
+	return unlikely(live_image()->bloom.count >= LARGE_BLOOM_WORDS) && in_flood;
 }
 
-/* The tag of a listed host, in a flood. TAG_NONE leaves the address to the usual lookup. */
-static __always_inline __u32 flood_shortcut(bool ipv6, __u64 high, __u64 low)
+static __always_inline __u32 find_peer_host(bool ipv6, __u64 high, __u64 low)
 {
-	__u64 *streak = flood_streak();
-	__u32 tag;
+	const struct image *image = live_image();
 
-	if (likely(!streak) || *streak < FLOOD_STREAK)
-		return TAG_NONE;
-	tag = ipv6 ? find_host6(live_image(), hash_host6(live_image(), high, low), high) :
-		     find_host4(live_image(), hash_host4(live_image(), high >> 32));
-	if (tag)
-		++*streak;
-	else
-		*streak /= 2;
-	return tag;
-}
-
-static __always_inline void flood_note(struct match match)
-{
-	__u64 *streak = match.tag && match.bloom_hit ? flood_streak() : NULL;
-
-	if (unlikely(streak))
-		++*streak;
+	return ipv6 ? find_host6(image, hash_host6(image, high, low), high) :
+		      find_host4(image, hash_host4(image, high >> 32));
 }
 
 static __always_inline struct match lookup_peer(bool ipv6, __u64 high, __u64 low)
 {
-	struct match match = { .tag = flood_shortcut(ipv6, high, low) };
+	__u32 tag = bloom_is_a_burden() ? find_peer_host(ipv6, high, low) : TAG_NONE;
 
-	if (unlikely(match.tag))
-		return match;
-	match = ipv6 ? lookup_address6(live_image(), high, low) :
-		       lookup_address4(live_image(), high >> 32);
-	flood_note(match);
-	return match;
+	if (unlikely(tag))
+		return (struct match){ tag, .bloom_hit = true };
+	return ipv6 ? lookup_address6(live_image(), high, low) :
+		      lookup_address4(live_image(), high >> 32);
 }

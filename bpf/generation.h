@@ -62,14 +62,15 @@ static __always_inline void *only_value(void *map)
 	return bpf_map_lookup_elem(map, &zero);
 }
 
-/* Every count of packets is followed by its count of bytes. */
-static __always_inline void count(__u64 *packets, __u64 bytes)
+/* Every count of packets is followed by its count of bytes. Gives the new count of packets. */
+static __always_inline __u64 count(__u64 *packets, __u64 bytes)
 {
-	packets[0]++;
 	packets[1] += bytes;
+	return ++packets[0];
 }
 
-static __always_inline void count_match(enum action action, __u32 slot, __u64 bytes)
+/* Gives this CPU's count of the action. */
+static __always_inline __u64 count_match(enum action action, __u32 slot, __u64 bytes)
 {
 	struct list_hits *hits = bpf_map_lookup_elem(&list_hits, &slot);
 	struct counters *totals;
@@ -78,10 +79,9 @@ static __always_inline void count_match(enum action action, __u32 slot, __u64 by
 		count(&hits->packets, bytes);
 	totals = only_value(&counters);
 	if (unlikely(!totals))
-		return;
+		return 0;
 	if (action == ACTION_DROP)
-		count(&totals->dropped_packets, bytes);
-	else
-		count(action == ACTION_FLAG ? &totals->flagged_packets : &totals->allowed_packets,
-		      bytes);
+		return count(&totals->dropped_packets, bytes);
+	return count(action == ACTION_FLAG ? &totals->flagged_packets : &totals->allowed_packets,
+		     bytes);
 }

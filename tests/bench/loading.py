@@ -134,7 +134,7 @@ TABLE = Table(
     [
         Row("load-1m", against_ipset),
         Row("load-10m", partial(scaling, 1, 10)),
-        Row("load-50m", partial(scaling, 10, 50)),
+        Row("load-50m", partial(scaling, 5, 50)),
         Row("queries-10m", queries),
     ],
 )
