@@ -6,7 +6,7 @@
 #include "kernel/requirements.h"
 #include "state/rollback.h"
 
-#define VERSION "0.1.0"
+#define VERSION "0.2.0"
 #define CHANGES_FILTER \
 	(NEEDS_ROOT | TAKES_INTERFACE | TAKES_LISTS | TAKES_OPTIONS | TAKES_POLICY | TAKES_FORCE)
 
