@@ -2,6 +2,7 @@
 #include "base/log.h"
 
 #include "base/memory.h"
+#include "base/progress.h"
 #include "base/text.h"
 
 static void __printf(3, 0)
@@ -10,6 +11,7 @@ static void __printf(3, 0)
 	__cleanup_free char *raw = vformat_string(format, args);
 	__cleanup_free char *line = text_escape(raw, strlen(raw));
 
+	progress_wipe();
 	if (stream == stderr)
 		fflush(stdout);
 	fprintf(stream, "%s%s%s%s\n", stream == stderr ? "bloomxdp: " : "", line, cause ? ": " : "",
