@@ -2,7 +2,7 @@
 #include <signal.h>
 
 #include "base/log.h"
-#include "cli/commands.h"
+#include "commands/commands.h"
 #include "kernel/requirements.h"
 #include "state/rollback.h"
 

@@ -3,9 +3,9 @@
 #include <sys/stat.h>
 
 #include "base/log.h"
-#include "cli/commands.h"
 #include "cli/judging.h"
 #include "cli/report.h"
+#include "commands/commands.h"
 
 /* The same lists give the same bytes, whenever and however they were fetched. */
 static void strip_history(struct snapshot *snapshot)

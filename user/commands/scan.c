@@ -2,8 +2,8 @@
 #include <bpf/bpf.h>
 
 #include "base/log.h"
-#include "cli/commands.h"
 #include "cli/judging.h"
+#include "commands/commands.h"
 #include "kernel/image_map.h"
 #include "kernel/listener.h"
 #include "kernel/programs.h"

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 #include "base/log.h"
-#include "cli/commands.h"
 #include "cli/judging.h"
 #include "cli/report.h"
+#include "commands/commands.h"
 #include "formats/parser.h"
 
 static void print_list(const struct list *list, const struct array *tallies)

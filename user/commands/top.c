@@ -3,8 +3,8 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "cli/commands.h"
 #include "cli/watching.h"
+#include "commands/commands.h"
 #include "kernel/counters.h"
 #include "monitor/heaviest.h"
 #include "monitor/recent.h"

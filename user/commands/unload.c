@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 #include "base/log.h"
-#include "cli/commands.h"
 #include "cli/targets.h"
+#include "commands/commands.h"
 
 static enum exit_status unload_one(struct filter *filter, __maybe_unused void *unused)
 {

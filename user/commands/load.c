@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 #include "base/log.h"
 #include "cli/change.h"
-#include "cli/commands.h"
 #include "cli/targets.h"
+#include "commands/commands.h"
 #include "kernel/bpffs.h"
 
 static int open_previous(struct state *previous, const struct filter *filter,

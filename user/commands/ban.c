@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 #include "base/clock.h"
 #include "base/log.h"
-#include "cli/commands.h"
 #include "cli/words.h"
+#include "commands/commands.h"
 #include "formats/address_syntax.h"
 #include "host/find.h"
 #include "kernel/bpffs.h"

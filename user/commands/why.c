@@ -2,10 +2,10 @@
 #include <netdb.h>
 
 #include "base/log.h"
-#include "cli/commands.h"
 #include "cli/judging.h"
 #include "cli/targets.h"
 #include "cli/words.h"
+#include "commands/commands.h"
 #include "kernel/requirements.h"
 #include "state/slots.h"
 

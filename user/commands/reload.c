@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 #include "base/log.h"
 #include "cli/change.h"
-#include "cli/commands.h"
 #include "cli/targets.h"
+#include "commands/commands.h"
 #include "lists/source.h"
 
 static enum exit_status reload_one(struct filter *filter, void *arguments)

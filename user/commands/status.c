@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 #include "base/log.h"
-#include "cli/commands.h"
 #include "cli/show.h"
 #include "cli/targets.h"
+#include "commands/commands.h"
 #include "kernel/counters.h"
 #include "state/rollback.h"
 

@@ -2,7 +2,7 @@
 #include "state/bans.h"
 #include "base/clock.h"
 #include "base/json.h"
-#include "cli/commands.h"
+#include "commands/commands.h"
 
 static void add_json(cJSON *bans, const struct ban *ban)
 {

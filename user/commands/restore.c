@@ -5,8 +5,8 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "cli/change.h"
-#include "cli/commands.h"
 #include "cli/targets.h"
+#include "commands/commands.h"
 #include "state/rollback.h"
 
 #define TIMER_POLL_MS 200

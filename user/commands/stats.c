@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 #include "base/log.h"
-#include "cli/commands.h"
 #include "cli/counter_fields.h"
 #include "cli/metrics.h"
 #include "cli/show.h"
 #include "cli/targets.h"
+#include "commands/commands.h"
 #include "kernel/counters.h"
 
 static void print_totals(const struct filter *filter, const struct counters *totals)
