@@ -12,7 +12,7 @@ USER_FLAGS = -std=gnu11 -fno-strict-aliasing -D_GNU_SOURCE $(WARNINGS) -Iuser -I
 	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES))
 USER_LIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lunistring -lm
 BPF_FLAGS := -target bpf -mcpu=v3 -std=gnu11 -fno-strict-aliasing -O2 -g -Wall -Wextra $(if $(WERROR),-Werror) \
-	-I. -Iinclude
+	-I. -Ibpf -Iinclude
 
 ifeq ($(V),1)
   Q :=

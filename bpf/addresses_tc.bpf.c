@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 /* What XDP cannot do for addresses: outgoing packets, marks, and interfaces that have no XDP. */
-#include "frame_skb.h"
+#include "packet/frame_skb.h"
 
-#include "addresses.h"
-#include "dispatch.h"
+#include "addresses/policy.h"
+#include "common/dispatch.h"
 
 char LICENSE[] SEC("license") = "Dual MIT/GPL";
 

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 /* Judges requests, in both directions, by the name or URL that they ask for. */
-#include "frame_skb.h"
+#include "packet/frame_skb.h"
 
-#include "quic.h"
-#include "refuse.h"
-#include "tcp.h"
+#include "names/quic.h"
+#include "names/refuse.h"
+#include "names/tcp.h"
 
 char LICENSE[] SEC("license") = "Dual MIT/GPL";
 

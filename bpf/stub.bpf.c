@@ -3,7 +3,7 @@
  * The programs that the hooks hold. They never change, because replacing an XDP program resets
  * some drivers' links; a reload changes where they jump.
  */
-#include "dispatch.h"
+#include "common/dispatch.h"
 
 char LICENSE[] SEC("license") = "Dual MIT/GPL";
 

@@ -9,7 +9,8 @@
 #include "cuckoo.h"
 #include "ranges.h"
 
-/* In approximate mode, most dropped single addresses are in one more Bloom filter and nowhere else.
+/*
+ * In approximate mode, most dropped single addresses are in one more Bloom filter and nowhere else.
  */
 static __always_inline __u32 weigh_approximate(const struct image *image, struct hash hash,
 					       __u32 tag)

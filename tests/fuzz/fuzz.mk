@@ -57,6 +57,9 @@ $(FUZZ)/snapshot.seeds: $(BUILD)/bloomxdp $(wildcard tests/fuzz/seeds/list/*)
 
 $(FUZZ)/frames: $(FUZZ)/tests/fuzz/frames/machine.o
 
+$(FUZZ)/tests/fuzz/frames/machine.o $(BUILD)/tests/fuzz/frames/machine.o \
+	tidy/tests/fuzz/frames/machine.c: USER_FLAGS += -Ibpf
+
 # BPF allows unaligned loads.
 $(FUZZ)/tests/fuzz/frames/machine.o: FUZZ_FLAGS += -fno-sanitize=alignment -Wno-pass-failed
 

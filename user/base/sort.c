@@ -104,7 +104,8 @@ static __always_inline void sort_shaped(struct array *records, struct record_sha
 
 void sort_records(struct array *records, struct record_shape shape)
 {
-	/* Constant sizes turn each memcpy() into plain moves, for the shapes that come in millions.
+	/*
+	 * Constant sizes turn each memcpy() into plain moves, for the shapes that come in millions.
 	 */
 	if (shape.size == 8 && shape.key_size == 4)
 		sort_shaped(records, (struct record_shape){ 8, 4 });

@@ -159,7 +159,8 @@ enum exit_status change_apply(struct change *change, struct filter *filter,
 	if (!change->rollback_ms ||
 	    !rollback_arm(filter->name, clock_ms(CLOCK_REALTIME) + change->rollback_ms))
 		status = change_deploy(change, filter, previous);
-	/* The earlier timer may have seen its time replaced, so one for a moment sooner takes over.
+	/*
+	 * The earlier timer may have seen its time replaced, so one for a moment sooner takes over.
 	 */
 	if (status == EXIT_FAILED && change->rollback_ms && was_due_ms)
 		rollback_arm(filter->name, was_due_ms - 1);

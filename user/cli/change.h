@@ -34,8 +34,10 @@ int change_prepare_saved(struct change *change, const struct state *saved);
 enum exit_status change_deploy(struct change *change, struct filter *filter,
 			       const struct state *previous);
 
-/* The same, unless lists failed and nothing else has changed, and with a rollback if one was asked
- * for. */
+/*
+ * The same, unless lists failed and nothing else has changed, and with a rollback if one was asked
+ * for.
+ */
 enum exit_status change_apply(struct change *change, struct filter *filter,
 			      const struct state *previous);
 void change_free(struct change *change);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
-/* stats --prometheus. The format wants all of a metric's samples together, so they are collected
- * first. */
+/*
+ * stats --prometheus. The format wants all of a metric's samples together, so they are collected
+ * first.
+ */
 #include "cli/metrics.h"
 
 #include "base/log.h"

@@ -40,7 +40,8 @@ enum exit_status targets_visit(const struct arguments *arguments, target_fn visi
 		int error =
 			named ? target_open(&filter, name->text) : filter_open(&filter, name->text);
 
-		/* A first load that was killed leaves pins, and perhaps idle stubs, but no filter.
+		/*
+		 * A first load that was killed leaves pins, and perhaps idle stubs, but no filter.
 		 */
 		if (!error && (runs_elsewhere(&filter) ||
 			       !(named || arguments->sweep || state_exists(&filter))))

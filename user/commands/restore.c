@@ -74,7 +74,8 @@ enum exit_status command_confirm(const struct arguments *arguments)
 	return status;
 }
 
-/* Returns 1 while the change is still to be undone. Taking the lock waits for the arming command.
+/*
+ * Returns 1 while the change is still to be undone. Taking the lock waits for the arming command.
  */
 static int check_timer(const struct arguments *arguments, int64_t due_ms, bool is_up)
 {

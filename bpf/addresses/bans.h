@@ -2,7 +2,7 @@
 /* Bans: a Bloom filter, and behind it tables whose entries expire. */
 #pragma once
 
-#include "generation.h"
+#include "common/generation.h"
 
 struct large_ban_filter {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
@@ -27,8 +27,10 @@ struct host_bans {
 	__uint(value_size, sizeof(struct ban_value));
 };
 
-/* Single addresses. Allocating entries one by one would triple the time of a large batch, so the
- * table is preallocated, and a larger one takes its place. */
+/*
+ * Single addresses. Allocating entries one by one would triple the time of a large batch, so the
+ * table is preallocated, and a larger one takes its place.
+ */
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY_OF_MAPS);
 	__uint(max_entries, 1);
@@ -36,7 +38,7 @@ struct {
 	__array(values, struct host_bans);
 } ban_hosts SEC(".maps");
 
-/* Wider bans.  */
+/* Wider bans. */
 struct {
 	__uint(type, BPF_MAP_TYPE_LPM_TRIE);
 	__uint(max_entries, MAX_BANS);

@@ -22,7 +22,8 @@ struct aes {
 	union aes_block out;
 };
 
-/* An S-box value's column after mixing, twice over, so that a load at an offset gives a rotation.
+/*
+ * An S-box value's column after mixing, twice over, so that a load at an offset gives a rotation.
  */
 #define TWICE(s) ((((s) << 1) ^ ((s) >> 7) * 0x1b) & 0xff)
 #define COLUMN(s) \

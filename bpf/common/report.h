@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "generation.h"
+#include "common/generation.h"
 
 #define EVENTS_A_STAGE 128
 #define MAX_STAGE 24

@@ -2,7 +2,7 @@
 /* The name in a DNS query's question. */
 #pragma once
 
-#include "stream.h"
+#include "names/stream.h"
 
 #define DNS_PORT 53
 #define DNS_HEADER_BYTES 12

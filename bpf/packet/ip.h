@@ -2,7 +2,7 @@
 /* From an IP header to the transport header. */
 #pragma once
 
-#include "cursor.h"
+#include "packet/cursor.h"
 
 #define IPV6_MAX_EXTENSIONS 8
 #define IPV4_FRAGMENT_OFFSET 0x1fff

@@ -2,9 +2,9 @@
 /* From a frame to its TCP or UDP payload. */
 #pragma once
 
-#include "generation.h"
-#include "ip.h"
-#include "link.h"
+#include "common/generation.h"
+#include "packet/ip.h"
+#include "packet/link.h"
 
 #define MAX_HEADER_OFFSET 0x3fff
 

@@ -2,7 +2,7 @@
 /* A frame at TC. A program includes this or frame_xdp.h first; the parsers work on either. */
 #pragma once
 
-#include "generation.h"
+#include "common/generation.h"
 
 #define FRAME_PASS TC_ACT_UNSPEC /* lets the hook's other programs run */
 #define FRAME_DROP TC_ACT_SHOT

@@ -2,14 +2,15 @@
 /* Following a QUIC client's Initials until its hello gives a name. */
 #pragma once
 
-#include "flows.h"
-#include "quic_close.h"
-#include "read.h"
+#include "names/flows.h"
+#include "names/quic_close.h"
+#include "names/read.h"
 
 #define QUIC_MIN_DATAGRAM_BYTES 1200
 #define QUIC_MAX_PACKETS 128
 
-/* Each class of traffic may have a thirtieth of a CPU, and half a second's worth of that at once.
+/*
+ * Each class of traffic may have a thirtieth of a CPU, and half a second's worth of that at once.
  */
 #define BUDGET_SHARE 30
 #define BUDGET_BURST_NS 500000000ULL
@@ -143,7 +144,8 @@ __noinline int meter_initial(frame_t *skb, const struct packet *packet)
 	return blocked;
 }
 
-/* A datagram holds one packet or more, and segmentation offload puts many datagrams in one frame.
+/*
+ * A datagram holds one packet or more, and segmentation offload puts many datagrams in one frame.
  */
 __noinline int judge_quic_packets(frame_t *skb, const struct packet *packet)
 {

@@ -2,10 +2,10 @@
 /* Feeding a packet's payload to the readers. */
 #pragma once
 
-#include "dns.h"
-#include "judge.h"
-#include "packet.h"
-#include "tls.h"
+#include "names/dns.h"
+#include "names/judge.h"
+#include "names/tls.h"
+#include "packet/packet.h"
 
 #define WINDOW_LOAD_BYTES 512
 #define STEPS_A_TURN 6

@@ -2,8 +2,8 @@
 /* A QUIC long header, and the per-CPU state of reading the packet behind it. */
 #pragma once
 
-#include "flows.h"
-#include "quic_keys.h"
+#include "names/flows.h"
+#include "names/quic_keys.h"
 
 #define QUIC_LONG_HEADER 0x80
 #define QUIC_PACKET_MASK 4095
@@ -26,8 +26,10 @@ struct quic {
 	union flow flow;
 	struct quic_keys keys;
 	struct ghash ghash;
-	/* Offsets in the frame: of the packet number, and of the ends of the packet and its
-	 * datagram. */
+	/*
+	 * Offsets in the frame: of the packet number, and of the ends of the packet and its
+	 * datagram.
+	 */
 	__u32 start;
 	__u32 end;
 	__u32 datagram_end;

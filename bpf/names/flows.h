@@ -5,9 +5,9 @@
  */
 #pragma once
 
-#include "packet.h"
-#include "quic_keys.h"
-#include "stream.h"
+#include "names/quic_keys.h"
+#include "names/stream.h"
+#include "packet/packet.h"
 
 #define SERVER_MARKS 32768
 

@@ -2,7 +2,7 @@
 /* From the start of a frame to its IP header. */
 #pragma once
 
-#include "cursor.h"
+#include "packet/cursor.h"
 
 #define VLAN_MAX_DEPTH 4
 #define PPP_IP 0x0021

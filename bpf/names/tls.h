@@ -2,7 +2,7 @@
 /* The server name in a ClientHello, whether TLS records or QUIC frames carry it. */
 #pragma once
 
-#include "stream.h"
+#include "names/stream.h"
 
 #define TLS_CIPHER_CHANGE_RECORD 0x140303000101ULL /* may precede a second hello */
 #define TLS_HANDSHAKE 22

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "generation.h"
+#include "common/generation.h"
 #include "lookup.h"
 
 /* Rare enough that CPUs with mixed traffic do not fight over the cache line. */

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "quic_header.h"
+#include "names/quic_header.h"
 
 #define QUIC_RESERVED_BITS 0x0c
 #define QUIC_MAX_CRYPTO_OFFSET 0x20000

@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "generation.h"
+#include "common/generation.h"
 #include "names.h"
 
 #define WINDOW_MASK 4095

@@ -5,9 +5,9 @@
  */
 #pragma once
 
-#include "dns.h"
-#include "packet.h"
-#include "quic_close.h"
+#include "names/dns.h"
+#include "names/quic_close.h"
+#include "packet/packet.h"
 
 #define ANSWER_HOP_LIMIT 64
 #define DNS_RECURSION_DESIRED 0x0100
@@ -149,7 +149,8 @@ __noinline int rewrite(frame_t *skb, const struct packet *packet, __u32 bytes, _
 	sum = bpf_csum_diff(NULL, 0, (__be32 *)work->window, (last + 4) & ~3ULL, 0);
 	ppp_bytes = bpf_htons(packet->transport_offset - packet->ip_offset + bytes + 2);
 	checksum_at += packet->transport_offset;
-	/* Added in two parts to a zero, the sum comes out right with or without checksum offload.
+	/*
+	 * Added in two parts to a zero, the sum comes out right with or without checksum offload.
 	 */
 	return !bpf_skb_change_tail(skb, packet->transport_offset + bytes, 0) &&
 	       (!packet->pppoe ||

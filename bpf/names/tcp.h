@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "flows.h"
-#include "read.h"
+#include "names/flows.h"
+#include "names/read.h"
 
 /* A flow's state is stale if the sequence number is this far from where it should be. */
 #define SEQUENCE_REACH (1 << 24)

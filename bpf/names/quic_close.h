@@ -2,7 +2,7 @@
 /* The server's Initial that refuses a connection, so that its client gives up at once. */
 #pragma once
 
-#include "quic_frames.h"
+#include "names/quic_frames.h"
 
 #define QUIC_FIXED_BIT 0x40
 #define QUIC_MAX_CLOSE_BYTES 88

@@ -7,9 +7,9 @@
  */
 #pragma once
 
-#include "generation.h"
-#include "ip.h"
+#include "common/generation.h"
 #include "lookup.h"
+#include "packet/ip.h"
 
 #define ICMP_UNREACHABLE 3
 #define ICMP_FRAGMENTATION_NEEDED 4

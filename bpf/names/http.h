@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "stream.h"
+#include "names/stream.h"
 
 #define HTTP_MAX_WORD 24
 #define HTTP_MAX_BODY_BYTES (1ULL << 56)

@@ -2,8 +2,8 @@
 /* Judging the name that a reader has found, and counting the result. */
 #pragma once
 
-#include "http.h"
-#include "report.h"
+#include "common/report.h"
+#include "names/http.h"
 
 #define MAX_SEARCH_STEPS 2048
 

@@ -2,7 +2,7 @@
 /* --allow-replies: the flows that this side has opened to listed peers. */
 #pragma once
 
-#include "packet.h"
+#include "packet/packet.h"
 
 #define SECOND_NS 1000000000ULL
 #define TCP_IDLE_NS (5 * 86400 * SECOND_NS)

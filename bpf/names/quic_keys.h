@@ -2,8 +2,8 @@
 /* The keys of QUIC's Initial packets, which follow from a connection ID (RFC 9001 and RFC 9369). */
 #pragma once
 
-#include "aes.h"
-#include "hmac.h"
+#include "crypto/aes.h"
+#include "crypto/hmac.h"
 
 #define QUIC_VERSIONS 2
 #define QUIC_MAX_ID_BYTES 20
