@@ -10,12 +10,22 @@ from typing import NamedTuple
 
 import pytest
 from support.bans import hosts
-from support.faults import failures, kills, tracing
+from support.devices import add_refusing_veth
+from support.faults import (
+    QUERY_CALLS,
+    Fault,
+    failed_queries,
+    failures,
+    hook_changes,
+    kills,
+    tracing,
+)
 from support.lan import OTHER_V4, PEER_V4, REMOTE_V4
 from support.messages import dns_message
 from support.packets import HOST_V4
 from support.process import TIMEOUT_S, wait_until
-from support.product import PIN_DIR
+from support.product import PIN_DIR, Interface
+from support.tc import bpf_filters, has_tcx
 
 NAME = "ads.example.com"
 SUBJECTS = (REMOTE_V4, OTHER_V4, NAME)
@@ -190,6 +200,52 @@ def test_a_fault_leaves_the_old_snapshot_or_the_new(scene, tmp_path, faults_in):
         assert not (fault.error and list(scene.folder.glob("out.*"))), fault
         scene.run("build new -o out")
         assert output.read_bytes() == new
+
+
+def load_under_clsact(eth0, path, log):
+    """Refuses the tcx link, as a kernel without tcx does."""
+    arguments = ("--mode", "tc", path)
+    if has_tcx(eth0):
+        eth0.load(*arguments, under=tracing(log, "bpf"))
+        refusal = Fault(hook_changes(log)[0], "EINVAL")
+        eth0.bloomxdp("unload")
+        eth0.load(*arguments, under=refusal.strace(log))
+    else:
+        eth0.load(*arguments)
+    assert bpf_filters(eth0, "ingress")
+
+
+@pytest.mark.parametrize("hooks", ["xdp-and-tc", "fallen-back-to-tc", "clsact"])
+def test_a_failed_query_leaves_the_hooks_alone(
+    bloomxdp, host, peer, add_interface, write_list, tmp_path, hooks
+):
+    log, path = tmp_path / "trace", write_list("list", REMOTE_V4)
+    if hooks == "fallen-back-to-tc":
+        add_refusing_veth(host, peer, "eth0")
+        eth0 = Interface(bloomxdp, "eth0")
+        assert "using TC" in eth0.load(path).stderr
+    elif hooks == "clsact":
+        eth0 = add_interface("eth0")
+        load_under_clsact(eth0, path, log)
+    else:
+        eth0 = add_interface("eth0")
+        eth0.load("--outbound", path)
+    eth0.reload(under=tracing(log, QUERY_CALLS))
+    faults = failed_queries(log)
+    assert faults and not hook_changes(log)
+
+    for fault in faults:
+        # Which side is live decides how many questions are asked.
+        eth0.reload()
+        before = (bloomxdp.state_dir / "eth0.state").read_bytes()
+        result = eth0.reload(under=fault.strace(log, QUERY_CALLS), status=None)
+        assert fault.struck(log), fault
+        assert not hook_changes(log), fault
+        if result.returncode:
+            assert result.returncode == 1 and result.stderr, fault
+            assert (bloomxdp.state_dir / "eth0.state").read_bytes() == before, fault
+            eth0.reload()
+    assert eth0.status()["attached"]
 
 
 def flip(data, at):

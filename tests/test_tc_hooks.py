@@ -1,13 +1,15 @@
 # SPDX-License-Identifier: MIT OR GPL-2.0-only
 """Attaching at TC, through tcx or clsact, and living beside what else is there."""
 
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
 import pytest
 from support.conversations import ask
-from support.lan import REMOTE_V4
-from support.product import PIN_DIR
+from support.lan import OTHER_V4, REMOTE_V4
+from support.process import wait_until
+from support.product import BPFFS, PIN_DIR, Bloomxdp, Interface
 from support.tc import has_tcx, remove_hook, tc, tc_hooks
 from support.wire import NOERROR, NXDOMAIN, query, tapping
 
@@ -108,6 +110,41 @@ def test_reload_repairs_a_removed_hook(bloomxdp, eth0, route, resolver, names, h
     eth0.reload()
     assert_hooks(eth0, BOTH)
     assert_filtering(route)
+
+
+@guest
+def test_a_second_installation_evicts_nothing(host, eth0, lan, addresses, write_list, tmp_path):
+    eth0.load("--mode", "tc", addresses)
+    second = Bloomxdp(host, tmp_path / "second")
+    second.settings["BLOOMXDP_PIN_DIR"] = str(BPFFS / "second")
+
+    other = write_list("other", OTHER_V4)
+    result = Interface(second, "eth0").load("--mode", "tc", other, status=None)
+    assert eth0.status()["attached"]
+    lan.assert_blocked(REMOTE_V4)
+    if has_tcx(eth0):
+        assert result.returncode == 0
+    else:
+        assert result.returncode == 1 and "only one bloomxdp filter" in result.stderr
+
+    second("unload")
+    assert tc_hooks(eth0) == ["tc-ingress"]
+    lan.assert_blocked(REMOTE_V4)
+
+
+@guest
+@pytest.mark.parametrize("lost", ["control", "every pin"])
+def test_a_stub_that_has_lost_its_pins_is_replaced(eth0, lan, addresses, lost):
+    eth0.load("--mode", "tc", addresses)
+    if lost == "control":
+        (PIN_DIR / "eth0" / "control").unlink()
+    else:
+        shutil.rmtree(PIN_DIR)
+
+    # The kernel lets go of unpinned objects a moment later.
+    wait_until(lambda: not eth0.reload(status=None).returncode, "the stub is replaced")
+    wait_until(lambda: tc_hooks(eth0) == ["tc-ingress"], "one stub is left")
+    lan.assert_blocked(REMOTE_V4)
 
 
 def test_status_names_the_hooks_that_are_left(bloomxdp, eth0, names):

@@ -84,6 +84,18 @@ def test_counters_of_another_size_are_carried_over(eth0, listed, size):
     assert eth0.stats()["dropped_packets"] == 7 * cpus + 1
 
 
+@pytest.mark.parametrize("mode", ["native", "generic"])
+def test_list_hits_of_another_size_are_labelled_again(eth0, listed, mode):
+    eth0.load(listed)
+    pin = PIN_DIR / "eth0" / "list_hits"
+    replace_map(pin, "percpu_array", 8, entries=len(dump_per_cpu(pin)))
+
+    eth0.reload("--mode", mode)
+    assert eth0.dropped(REMOTE_V4) == [REMOTE_V4]
+    assert eth0.list_hits()[str(listed)][0] == 1
+    assert "(bans)" in [cpus[0]["name"] for cpus in dump_per_cpu(pin)]
+
+
 def test_flow_tables_of_another_size_are_replaced(eth0, route, resolver, write_list):
     eth0.load(write_list("names", "evil.example"))
     assert ask(route, "evil.example") == NXDOMAIN

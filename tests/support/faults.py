@@ -5,6 +5,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,6 +25,14 @@ HARMLESS = re.compile(
 )
 # What these make ends with the process, so a kill here is the same as one at the next call.
 FLEETING = re.compile(r"bpf\(BPF_(PROG_LOAD|MAP_CREATE|MAP_FREEZE)|flock")
+# Questions about interfaces, namespaces, hooks, links and maps.
+QUERY_CALLS = "bpf,sendto,ioctl,getsockopt"
+QUERY = re.compile(
+    r"bpf\(BPF_(OBJ_GET_INFO|\w+_GET_FD_BY_ID|MAP_LOOKUP)|sendto\(.*RTM_GET(LINK|TFILTER)"
+    r"|ioctl\(.*SIOCGIFINDEX|getsockopt\(.*SO_NETNS_COOKIE"
+)
+HOOK_CHANGE = re.compile(r"bpf\(BPF_LINK_(DETACH|CREATE)|sendto\(.*RTM_(SETLINK|(NEW|DEL)TFILTER)")
+PROGRAM_LOAD = re.compile(r'bpf\(BPF_PROG_LOAD.*prog_name="(?!libbpf_|")')
 
 
 class Call(NamedTuple):
@@ -40,10 +49,10 @@ class Fault(NamedTuple):
         name, nth, line = self.call
         return f"{self.error or 'a kill'} at {name} #{nth}: {line:.150}"
 
-    def strace(self, log: Path) -> tuple[str, ...]:
+    def strace(self, log: Path, calls: str = "") -> tuple[str, ...]:
         effect = f"error={self.error}" if self.error else "signal=KILL"
         name, nth, _ = self.call
-        return (*tracing(log, name), "-e", f"inject={name}:{effect}:when={nth}")
+        return (*tracing(log, calls or name), "-e", f"inject={name}:{effect}:when={nth}")
 
     def struck(self, log: Path) -> bool:
         """Whether it hit the call that it was meant for."""
@@ -90,3 +99,13 @@ def failures(log: Path) -> list[Fault]:
         for at, call in enumerate(changes_in(log))
         for turn in range(turns)
     ]
+
+
+def failed_queries(log: Path) -> list[Fault]:
+    """The hooks are settled before a reload's first program is loaded, so later ones are left."""
+    calls = takewhile(lambda call: not PROGRAM_LOAD.match(call.line), calls_in(log))
+    return [Fault(call, "ENOMEM") for call in calls if QUERY.match(call.line)]
+
+
+def hook_changes(log: Path) -> list[Call]:
+    return [call for call in calls_in(log) if HOOK_CHANGE.match(call.line)]

@@ -38,8 +38,8 @@ static enum exit_status refresh_one(struct filter *filter, void *context)
 		counters_read(filter, &watched->seen);
 	}
 	/* After an unload, a new load counts from zero. */
-	if (watched->filter.directory && map_info(watched->filter.fds[PIN_COUNTERS]).id !=
-						 map_info(filter->fds[PIN_COUNTERS]).id) {
+	if (watched->filter.directory && map_id(watched->filter.fds[PIN_COUNTERS]) !=
+						 map_id(filter->fds[PIN_COUNTERS])) {
 		watched->seen = (struct counters){};
 		memset(watched->list_packets, 0, sizeof(watched->list_packets));
 	}
@@ -105,7 +105,7 @@ static bool is_orphaned(const struct watching *watching)
 	__cleanup_filter struct filter shared = {};
 
 	return filter_open_shared(&shared) ||
-	       map_info(shared.fds[PIN_LIVE]).id != map_info(watching->shared.fds[PIN_LIVE]).id;
+	       map_id(shared.fds[PIN_LIVE]) != map_id(watching->shared.fds[PIN_LIVE]);
 }
 
 bool watching_run(struct watching *watching, int64_t ms)

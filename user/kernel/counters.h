@@ -10,6 +10,9 @@ int counters_read(const struct filter *filter, struct counters *totals);
 int counters_carry_over(struct filter *filter);
 int list_hits_read(const struct filter *filter, uint32_t slot, struct list_hits *hits);
 
+/* 1, 0 or an error. */
+int list_hits_is_labelled(const struct filter *filter, uint32_t slot);
+
 /* Zeroes a slot and labels it with `name`, which is empty for a slot that no list has. */
 int list_hits_reset(const struct filter *filter, uint32_t slot, const char *name);
 

@@ -4,7 +4,7 @@
 #include <bpf/bpf.h>
 
 #include "base/log.h"
-#include "kernel/filter.h"
+#include "kernel/map.h"
 
 int image_map_create(const struct image *image, size_t bytes)
 {
@@ -25,5 +25,7 @@ int image_map_view(uint32_t id, struct array *view)
 {
 	__cleanup_fd int fd = bpf_map_get_fd_by_id(id);
 
-	return fd == -ENOENT ? fd : map_view(fd, false, view);
+	if (fd < 0)
+		return fd == -ENOENT ? fd : fail_errno("cannot open the running lists");
+	return map_view(fd, false, view);
 }

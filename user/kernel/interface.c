@@ -17,12 +17,27 @@
 #define ARPHRD_IP6GRE 823
 #endif
 
+bool is_interface_name(const char *name)
+{
+	return *name && strlen(name) < IF_NAMESIZE && !strpbrk(name, "/: \t\n") &&
+	       strcmp(name, ".") != 0 && strcmp(name, "..") != 0;
+}
+
+int interface_index(const char *name)
+{
+	unsigned int index = if_nametoindex(name);
+
+	if (!index && errno != ENODEV)
+		return fail_errno("cannot look for the interface %s", name);
+	return (int)index;
+}
+
 static int ask(const char *name, unsigned long question, struct ifreq *request)
 {
 	__cleanup_fd int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
 
 	snprintf(request->ifr_name, sizeof(request->ifr_name), "%s", name);
-	return ioctl(fd, question, request);
+	return fd < 0 ? -1 : ioctl(fd, question, request);
 }
 
 static bool starts_at_ip(int type)
@@ -40,12 +55,15 @@ static bool starts_at_ip(int type)
 int interface_find(const char *name, struct interface *interface)
 {
 	struct ifreq request = {};
+	int index = interface_index(name);
 
-	interface->index = if_nametoindex(name);
-	if (!interface->index)
+	if (index < 0)
+		return index;
+	if (!index)
 		return fail(-ENODEV, "no interface named %s; `ip link` lists them", name);
 	if (ask(name, SIOCGIFHWADDR, &request))
 		return fail_errno("cannot inspect %s", name);
+	interface->index = index;
 	interface->loopback = request.ifr_hwaddr.sa_family == ARPHRD_LOOPBACK;
 	interface->raw_ip = starts_at_ip(request.ifr_hwaddr.sa_family);
 	if (request.ifr_hwaddr.sa_family != ARPHRD_ETHER && !interface->loopback &&

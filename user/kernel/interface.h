@@ -10,6 +10,10 @@ struct interface {
 	bool loopback;
 };
 
+bool is_interface_name(const char *name);
+
+/* 0 if there is no such interface, and negative if the kernel would not say. */
+int interface_index(const char *name);
 int interface_find(const char *name, struct interface *interface);
 
 /* A bridge's ports, separated by commas and to be freed; NULL if it is no bridge or has none. */

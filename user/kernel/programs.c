@@ -10,40 +10,14 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "kernel/takeover.h"
 #include "names.skel.h"
 #include "stub.skel.h"
 
 /* An LRU map lends its free entries to each CPU in batches of 128. */
 #define LRU_ENTRIES_A_CPU 160
 
-#define COMPLAINT_PREFIX "libbpf: Kernel error message: "
-
-static char complaint[256];
-
-/* libbpf gives the kernel's explanations out only as log lines. */
-static int __printf(2, 0)
-	print_libbpf(enum libbpf_print_level level, const char *format, va_list args)
-{
-	__cleanup_free char *line = level <= LIBBPF_INFO ? vformat_string(format, args) : NULL;
-
-	if (line && starts_with(line, COMPLAINT_PREFIX))
-		snprintf(complaint, sizeof(complaint), "%.*s",
-			 (int)(strcspn(line, "\n") - strlen(COMPLAINT_PREFIX)),
-			 line + strlen(COMPLAINT_PREFIX));
-	else if (line && getenv("BLOOMXDP_DEBUG"))
-		fputs(line, stderr);
-	return 0;
-}
-
-const char *kernel_complaint(void)
-{
-	static char taken[sizeof(complaint)];
-
-	memcpy(taken, complaint, sizeof(taken));
-	*complaint = '\0';
-	return taken;
-}
-
+/* libbpf tells its callback of the program alone. */
 static const struct bpf_object *loading;
 
 /* True of image_map and live_map. */
@@ -73,13 +47,12 @@ static int address_values_directly(struct bpf_program *program, struct bpf_prog_
 	return bpf_program__set_insns(program, code, count);
 }
 
-static void __attribute__((constructor)) set_up_libbpf(void)
+static void __attribute__((constructor)) register_handlers(void)
 {
 	LIBBPF_OPTS(libbpf_prog_handler_opts, xdp, .cookie = BPF_F_XDP_HAS_FRAGS,
 		    .prog_prepare_load_fn = address_values_directly);
 	LIBBPF_OPTS(libbpf_prog_handler_opts, tc, .prog_prepare_load_fn = address_values_directly);
 
-	libbpf_set_print(print_libbpf);
 	if (libbpf_register_prog_handler("xdp.frags", BPF_PROG_TYPE_XDP, BPF_XDP, &xdp) < 0 ||
 	    libbpf_register_prog_handler("tc", BPF_PROG_TYPE_SCHED_CLS, 0, &tc) < 0)
 		must(NULL);
@@ -109,45 +82,6 @@ static struct bpf_map *map_for(const struct bpf_object *object, enum pin pin)
 	return bpf_object__find_map_by_name(object, pin == PIN_CONTROL ? ".bss" : pin_name(pin));
 }
 
-/* Returns 1 if the pinned map has another shape than `map`, which may be NULL. */
-static int is_misfit(const struct filter *filter, enum pin pin, const struct bpf_map *map)
-{
-	struct bpf_map_info info;
-
-	if (!map || filter->fds[pin] < 0)
-		return 0;
-	info = map_info(filter->fds[pin]);
-	if (!info.id)
-		return fail_errno("cannot inspect the map %s of %s", pin_name(pin), filter->name);
-	return info.type != bpf_map__type(map) || info.key_size != bpf_map__key_size(map) ||
-	       info.value_size != bpf_map__value_size(map);
-}
-
-/*
- * Another version of bloomxdp made this map. Its programs keep it until the commit. Bans come back
- * from disk and flows are learnt again, but counters have to be carried over.
- */
-static int set_aside(struct filter *filter, enum pin pin)
-{
-	int error = 0, fd;
-
-	/* The stubs hold these, and would never see their successors. */
-	if (pin >= PIN_CONTROL && pin <= PIN_TC_DISPATCH)
-		return fail(-EPROTO,
-			    "the filter on %s cannot be taken over; unload it, then load again",
-			    filter->name);
-	/* The maps of bans make sense only together. */
-	if (pin <= PIN_BAN_FILTERS) {
-		for (pin = PIN_LIVE; pin <= PIN_BAN_FILTERS && !error; pin++)
-			error = filter_unpin(filter, pin);
-		return error ?: filter_unpin(filter, PIN_BAN_COUNTS);
-	}
-	if (pin == PIN_COUNTERS && filter->fds[PIN_OLD_COUNTERS] < 0)
-		error = duplicate(filter->fds[pin], &fd) ?:
-							   filter_pin(filter, PIN_OLD_COUNTERS, fd);
-	return error ?: filter_unpin(filter, pin);
-}
-
 static int adopt(struct filter *filter, enum pin pin, struct bpf_map *map)
 {
 	uint32_t lru_entries = LRU_ENTRIES_A_CPU * libbpf_num_possible_cpus();
@@ -159,35 +93,43 @@ static int adopt(struct filter *filter, enum pin pin, struct bpf_map *map)
 	return 0;
 }
 
-static int load_with_maps(struct filter *filter, struct bpf_object *object, bool with_replies)
+/* The object's map for each pin that it shares with the filter; NULL for the other pins. */
+static void find_maps(struct bpf_map *maps[MAP_PINS], const struct bpf_object *object,
+		      bool with_replies)
 {
-	struct bpf_map *maps[PIN_TC_INGRESS];
-	int error = 0, fd;
-
-	for (enum pin pin = 0; pin < PIN_TC_INGRESS; pin++)
+	for (enum pin pin = 0; pin < MAP_PINS; pin++)
 		maps[pin] = map_for(object, pin);
+	if (with_replies)
+		return;
 	/* Linux 6.1's verifier needs the maps of a feature that is off, so they are token ones. */
-	for (enum pin pin = PIN_REPLIES; pin <= PIN_CONTACTS && !with_replies; pin++) {
+	for (enum pin pin = PIN_REPLIES; pin <= PIN_CONTACTS; pin++) {
 		if (maps[pin])
 			bpf_map__set_max_entries(maps[pin], 1);
 		maps[pin] = NULL;
 	}
-	for (enum pin pin = 0; pin < PIN_TC_INGRESS && !error; pin++) {
-		error = is_misfit(filter, pin, maps[pin]);
-		if (error > 0)
-			error = set_aside(filter, pin);
-	}
-	for (enum pin pin = 0; pin < PIN_TC_INGRESS && !error; pin++)
-		error = maps[pin] ? adopt(filter, pin, maps[pin]) : 0;
+}
+
+static int load_with_maps(struct filter *filter, struct bpf_object *object, bool with_replies)
+{
+	struct bpf_map *maps[MAP_PINS];
+	int error = 0;
+
+	find_maps(maps, object, with_replies);
+	/* Making way for one map can unpin others, so none is adopted before that is over. */
+	for (enum pin pin = 0; pin < MAP_PINS && !error; pin++)
+		if (maps[pin])
+			error = takeover_make_way(filter, pin, maps[pin]);
+	for (enum pin pin = 0; pin < MAP_PINS && !error; pin++)
+		if (maps[pin])
+			error = adopt(filter, pin, maps[pin]);
 	if (error)
 		return error;
 	loading = object;
 	if (bpf_object__load(object))
 		return load_failed();
-	for (enum pin pin = 0; pin < PIN_TC_INGRESS && !error; pin++)
+	for (enum pin pin = 0; pin < MAP_PINS && !error; pin++)
 		if (maps[pin] && filter->fds[pin] < 0)
-			error = duplicate(bpf_map__fd(maps[pin]), &fd) ?:
-									 filter_pin(filter, pin, fd);
+			error = filter_pin_copy(filter, pin, bpf_map__fd(maps[pin]));
 	return error;
 }
 

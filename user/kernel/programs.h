@@ -16,6 +16,3 @@ int program_load(struct filter *filter, enum program program, int image_fd,
 
 /* One for each enum hook. */
 int stubs_load(struct filter *filter, int stub_fds[HOOK_COUNT]);
-
-/* What the kernel last said about a netlink request that it refused, or "". */
-const char *kernel_complaint(void);

@@ -4,7 +4,8 @@
 
 #include "kernel/filter.h"
 
-bool tc_is_attached(const struct filter *filter, unsigned int ifindex, enum hook hook);
+/* 1, 0 or an error. */
+int tc_is_attached(const struct filter *filter, unsigned int ifindex, enum hook hook);
 int tc_attach(struct filter *filter, unsigned int ifindex, enum hook hook, int stub_fd);
 
 /* `ifindex` is 0 if the interface is out of reach. */

@@ -4,11 +4,11 @@
 #include <bpf/bpf.h>
 #include <signal.h>
 
+#include "base/log.h"
 #include "state/bans.h"
 #include "state/generation.h"
 
-/* A filter that fell back to TC stays there, since trying the driver again could bounce the link.
- */
+/* A filter that fell back to TC stays there: trying the driver again could bounce the link. */
 static enum mode mode_for(const struct filter *filter, const struct state *next,
 			  const struct state *previous)
 {
@@ -36,6 +36,20 @@ static int run_generation(struct filter *filter, struct state *next, enum mode m
 	return error;
 }
 
+/* For lists that are in their slots already. */
+static const struct slot_plan same_slots;
+
+/* With no old lists to go back to, the new ones stay at TC if their mode is refused. */
+static int change_xdp_mode_one_way(struct filter *filter, struct state *next,
+				   const struct slot_plan *plan, int image_fd)
+{
+	int result = run_generation(filter, next, MODE_TC, plan, image_fd);
+
+	if (result)
+		return result;
+	return run_generation(filter, next, next->record.options.mode, &same_slots, image_fd) != 0;
+}
+
 /*
  * An interface takes one XDP program, so native and generic cannot overlap. The lists are enforced
  * at TC in between. If the new mode is refused, the old lists go back in the old one.
@@ -44,41 +58,54 @@ static int change_xdp_mode(struct filter *filter, struct state *next, const stru
 			   const struct slot_plan *plan, int image_fd)
 {
 	__cleanup_fd int old_image_fd = bpf_map_get_fd_by_id(filter->control.image_id);
-	const struct slot_plan unchanged = {};
 	enum mode before = hooks_mode(filter);
 	struct state old = *previous;
 	int result;
 
+	if (old_image_fd < 0 && old_image_fd != -ENOENT)
+		return fail_errno("%s: cannot open the running lists", filter->name);
 	if (old_image_fd < 0 || old.record.generation != filter->control.generation)
-		return run_generation(filter, next, MODE_TC, plan, image_fd) ?:
-			       !!run_generation(filter, next, next->record.options.mode, &unchanged,
-						image_fd);
-	result = run_generation(filter, &old, MODE_TC, &unchanged, old_image_fd);
+		return change_xdp_mode_one_way(filter, next, plan, image_fd);
+	result = run_generation(filter, &old, MODE_TC, &same_slots, old_image_fd);
 	if (result < 0)
 		return result;
-	result = result ? -EIO :
-			  run_generation(filter, next, next->record.options.mode, plan, image_fd);
+	if (result)
+		result = -EIO;
+	else
+		result = run_generation(filter, next, next->record.options.mode, plan, image_fd);
 	if (result < 0)
-		run_generation(filter, &old, before, &unchanged, old_image_fd);
+		run_generation(filter, &old, before, &same_slots, old_image_fd);
 	return result;
+}
+
+static bool is_other_xdp_mode(enum mode attached, enum mode wanted)
+{
+	if (attached == MODE_NATIVE)
+		return wanted == MODE_GENERIC;
+	return attached == MODE_GENERIC && (wanted == MODE_NATIVE || wanted == MODE_AUTO);
 }
 
 int deploy(struct filter *filter, struct state *next, const struct state *previous, int image_fd)
 {
-	enum mode mode = mode_for(filter, next, previous), attached = hooks_xdp_mode(filter);
+	/* The filter was opened before the lists were read, which can take minutes. */
+	int result = hooks_survey(filter);
 	struct slot_plan plan = {};
 	sigset_t all, usual;
-	int result;
+	enum mode mode;
 
+	if (result)
+		return result;
+	mode = mode_for(filter, next, previous);
 	slots_plan(&plan, next, previous);
 	/* Attaching can bounce the link, and so hang up the SSH session that asked for it. */
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, &usual);
-	if ((attached == MODE_NATIVE && mode == MODE_GENERIC) ||
-	    (attached == MODE_GENERIC && (mode == MODE_NATIVE || mode == MODE_AUTO)))
+	if (is_other_xdp_mode(filter->attached.xdp_mode, mode))
 		result = change_xdp_mode(filter, next, previous, &plan, image_fd);
 	else
 		result = run_generation(filter, next, mode, &plan, image_fd);
 	sigprocmask(SIG_SETMASK, &usual, NULL);
-	return result ?: slots_clear_unused(filter, &plan) || bans_left_out();
+	if (result)
+		return result;
+	return slots_clear_unused(filter, &plan) || bans_left_out();
 }

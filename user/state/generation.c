@@ -2,13 +2,11 @@
 #include "state/generation.h"
 
 #include <bpf/bpf.h>
-#include <sys/random.h>
 #include <time.h>
 
 #include "base/log.h"
 #include "kernel/counters.h"
 #include "kernel/programs.h"
-#include "kernel/tc.h"
 #include "state/bans.h"
 #include "state/settings.h"
 
@@ -44,54 +42,59 @@ static int need_stubs(struct launch *launch)
 }
 
 /* Stubs that have lost their maps, or their interface, are of no more use. */
-static int clear_ruins(struct filter *filter)
+static int clear_ruins(struct filter *filter, const struct interface *interface)
 {
 	if (filter->fds[PIN_CONTROL] >= 0 && filter->fds[PIN_DISPATCH] >= 0 &&
 	    filter->fds[PIN_TC_DISPATCH] >= 0 && hooks_attached(filter))
 		return 0;
 	if (!filter->control.ifindex)
-		filter->control.ifindex = if_nametoindex(filter->name);
+		filter->control.ifindex = interface->index;
 	return hooks_detach(filter, ALL_HOOKS);
 }
 
-static int attach_xdp(struct launch *launch, enum mode mode)
+/* Returns 1 if the driver refuses, and `mode` lets TC stand in. */
+static int attach(struct launch *launch, enum hook hook, enum mode mode)
 {
-	int result = 0;
+	struct filter *filter = launch->filter;
+	int error;
 
-	if (mode != MODE_TC && hooks_xdp_mode(launch->filter) == MODE_TC)
-		result = need_stubs(launch) ?:
-				 hooks_attach_xdp(launch->filter, &launch->interface, mode,
-						  launch->stubs[HOOK_XDP]);
-	launch->settings.has_xdp = mode != MODE_TC && !result;
-	launch->control.hooks = launch->settings.has_xdp << HOOK_XDP;
-	return MIN(result, 0);
+	if (hooks_attached(filter) & 1U << hook)
+		return 0;
+	error = need_stubs(launch);
+	if (error)
+		return error;
+	if (hook == HOOK_XDP)
+		return hooks_attach_xdp(filter, &launch->interface, mode, launch->stubs[hook]);
+	return hooks_attach_tc(filter, &launch->interface, hook, launch->stubs[hook]);
+}
+
+/* Loopback's ingress sees every request that its egress does. */
+static unsigned int hooks_needed(const struct settings *settings)
+{
+	bool ingress = !settings->has_xdp || settings->mark || settings->has_names;
+	bool egress = settings->outbound || settings->allow_replies ||
+		      (settings->has_names && !settings->loopback);
+
+	return settings->has_xdp << HOOK_XDP | ingress << TC_INGRESS | egress << TC_EGRESS;
+}
+
+static int attach_hooks(struct launch *launch, enum mode mode)
+{
+	int result = mode == MODE_TC ? 1 : attach(launch, HOOK_XDP, mode);
+	int error = MIN(result, 0);
+
+	launch->settings.has_xdp = !result;
+	launch->control.hooks = hooks_needed(&launch->settings);
+	for (enum hook hook = TC_INGRESS; hook <= TC_EGRESS && !error; hook++)
+		if (launch->control.hooks & 1U << hook)
+			error = attach(launch, hook, mode);
+	return error;
 }
 
 static bool has_tc_addresses(const struct settings *settings)
 {
 	return !settings->has_xdp || settings->mark || settings->outbound ||
 	       settings->allow_replies;
-}
-
-/* Loopback's ingress sees every request that its egress does. */
-static int attach_tc(struct launch *launch)
-{
-	const struct settings *settings = &launch->settings;
-	bool needed[] = {
-		[TC_INGRESS] = !settings->has_xdp || settings->mark || settings->has_names,
-		[TC_EGRESS] = settings->outbound || settings->allow_replies ||
-			      (settings->has_names && !settings->loopback),
-	};
-	int error = 0;
-
-	for (enum hook hook = TC_INGRESS; hook <= TC_EGRESS && !error; hook++) {
-		launch->control.hooks |= needed[hook] << hook;
-		if (needed[hook] && !tc_is_attached(launch->filter, launch->interface.index, hook))
-			error = need_stubs(launch) ?:
-					tc_attach(launch->filter, launch->interface.index, hook,
-						  launch->stubs[hook]);
-	}
-	return error;
 }
 
 static int load_programs(struct launch *launch, int image_fd)
@@ -147,53 +150,74 @@ static int load_bans(void)
 
 static int commit(struct launch *launch)
 {
-	struct counters totals = {};
-	int error = counters_carry_over(launch->filter) ?: counters_read(launch->filter, &totals);
+	struct filter *filter = launch->filter;
+	int contacts_id = launch->settings.knows_contacts ? map_id(filter->fds[PIN_CONTACTS]) : 0;
+	struct counters totals;
+	int error;
 
-	launch->control.unlisted_before = counters_unlisted(&totals);
-	launch->control.false_positives_before = totals.bloom_false_positives;
-	if (launch->settings.knows_contacts)
-		launch->control.contacts_id = map_info(launch->filter->fds[PIN_CONTACTS]).id;
-	if (!error)
-		error = set_side(launch->filter, launch->control.side, launch->programs);
-	return error ?: filter_commit(launch->filter, launch->control);
-}
-
-/* Flows that were learnt without the table of contacts would be shut out by it. */
-static bool knows_contacts(const struct filter *filter)
-{
-	return filter->fds[PIN_REPLIES] < 0 ||
-	       (filter->control.contacts_id &&
-		filter->control.contacts_id == map_info(filter->fds[PIN_CONTACTS]).id);
-}
-
-static int prepare(struct launch *launch, struct state *next, int image_fd)
-{
-	struct record *record = &next->record;
-	int error = hooks_find_interface(launch->filter, &launch->interface);
-
+	if (contacts_id < 0)
+		return contacts_id;
+	error = counters_carry_over(filter) ?: counters_read(filter, &totals);
 	if (error)
 		return error;
-	/* Random, so that state from before a reboot never passes for a running generation. */
-	if (getrandom(&record->generation, sizeof(record->generation), 0) !=
-	    sizeof(record->generation))
+	launch->control.contacts_id = contacts_id;
+	launch->control.unlisted_before = counters_unlisted(&totals);
+	launch->control.false_positives_before = totals.bloom_false_positives;
+	error = set_side(filter, launch->control.side, launch->programs);
+	return error ?: filter_commit(filter, launch->control);
+}
+
+/* Random, so that state from before a reboot never passes for a running generation. */
+static int stamp(struct record *record)
+{
+	if (getentropy(&record->generation, sizeof(record->generation)))
 		return fail_errno("cannot get a random number");
 	record->generation |= 1;
 	record->time = time(NULL);
+	return 0;
+}
+
+/* Flows that were learnt without the table of contacts would be shut out by it. */
+static bool knows_contacts(const struct filter *filter, uint32_t contacts_id)
+{
+	return filter->fds[PIN_REPLIES] < 0 ||
+	       (contacts_id && filter->control.contacts_id == contacts_id);
+}
+
+static int make_settings(struct launch *launch, const struct state *next)
+{
+	struct settings *settings = &launch->settings;
+	int contacts_id = map_id(launch->filter->fds[PIN_CONTACTS]);
+	int error = contacts_id < 0 ? contacts_id : settings_make(settings, next);
+
+	if (error)
+		return error;
+	settings->knows_contacts = knows_contacts(launch->filter, contacts_id);
+	settings->side = !launch->filter->control.side;
+	settings->raw_ip = launch->interface.raw_ip;
+	settings->loopback = launch->interface.loopback;
+	return 0;
+}
+
+/* Changes nothing outside this process. */
+static int prepare(struct launch *launch, struct state *next, int image_fd)
+{
+	int image_id, error = hooks_find_interface(launch->filter, &launch->interface);
+
+	if (!error)
+		error = stamp(&next->record) ?: make_settings(launch, next);
+	if (error)
+		return error;
+	image_id = map_id(image_fd);
 	launch->control = (struct control){
-		.side = !launch->filter->control.side,
-		.image_id = map_info(image_fd).id,
+		.side = launch->settings.side,
+		.image_id = image_id,
 		.ifindex = launch->interface.index,
-		.generation = record->generation,
+		.has_names = launch->settings.has_names,
+		.has_replies = launch->settings.allow_replies,
+		.generation = next->record.generation,
 	};
-	error = settings_make(&launch->settings, next);
-	launch->control.has_names = launch->settings.has_names;
-	launch->control.has_replies = launch->settings.allow_replies;
-	launch->settings.knows_contacts = knows_contacts(launch->filter);
-	launch->settings.side = launch->control.side;
-	launch->settings.raw_ip = launch->interface.raw_ip;
-	launch->settings.loopback = launch->interface.loopback;
-	return error ?: clear_ruins(launch->filter);
+	return MIN(image_id, 0);
 }
 
 int generation_start(struct filter *filter, struct state *next, enum mode mode,
@@ -201,15 +225,14 @@ int generation_start(struct filter *filter, struct state *next, enum mode mode,
 {
 	__cleanup(launch_close) struct launch launch = { filter, .stubs = { -1, -1, -1 },
 							 .programs = { -1, -1, -1 } };
-	bool fresh_counters = !filter->control.generation || filter->fds[PIN_LIST_HITS] < 0;
 	int error = prepare(&launch, next, image_fd);
 
 	if (!error)
-		error = attach_xdp(&launch, mode) ?: attach_tc(&launch);
+		error = clear_ruins(filter, &launch.interface) ?: attach_hooks(&launch, mode);
 	if (!error)
 		error = load_programs(&launch, image_fd) ?: load_bans();
 	if (!error)
-		error = state_stage(next, filter) ?: slots_label(filter, plan, fresh_counters);
+		error = state_stage(next, filter) ?: slots_label(filter, plan);
 	return error ?: commit(&launch);
 }
 
@@ -220,10 +243,9 @@ int generation_release_rest(struct filter *filter)
 
 	if (!error)
 		error = set_side(filter, !filter->control.side, none);
-	for (enum pin pin = PIN_FLOWS_IN; pin < PIN_REPLIES && !error && !filter->control.has_names;
-	     pin++)
-		error = filter_unpin(filter, pin);
+	if (!error && !filter->control.has_names)
+		error = filter_unpin_range(filter, PIN_FLOWS_IN, PIN_QUIC_SCRATCH);
 	if (!error && !filter->control.has_replies)
-		error = filter_unpin(filter, PIN_REPLIES) ?: filter_unpin(filter, PIN_CONTACTS);
+		error = filter_unpin_range(filter, PIN_REPLIES, PIN_CONTACTS);
 	return error;
 }

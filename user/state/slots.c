@@ -41,13 +41,23 @@ void slots_plan(struct slot_plan *plan, struct state *next, const struct state *
 	}
 }
 
-int slots_label(const struct filter *filter, const struct slot_plan *plan, bool all)
+/* A slot that is kept has no label if its map is new, as after a takeover. */
+static int label(const struct filter *filter, uint32_t slot, const char *name, bool is_kept)
 {
-	int error = all ? list_hits_reset(filter, BAN_SLOT, BANS_NAME) : 0;
+	int is_labelled = is_kept ? list_hits_is_labelled(filter, slot) : 0;
+
+	return is_labelled ? MIN(is_labelled, 0) : list_hits_reset(filter, slot, name);
+}
+
+int slots_label(const struct filter *filter, const struct slot_plan *plan)
+{
+	bool is_running = filter->control.generation;
+	int error = label(filter, BAN_SLOT, BANS_NAME, is_running);
 
 	for (uint32_t slot = 0; slot < LIST_SLOTS && !error; slot++)
-		if (plan->owner[slot] && (all || !plan->inherited[slot]))
-			error = list_hits_reset(filter, slot, plan->owner[slot]);
+		if (plan->owner[slot])
+			error = label(filter, slot, plan->owner[slot],
+				      is_running && plan->inherited[slot]);
 	return error;
 }
 

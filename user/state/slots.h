@@ -16,8 +16,8 @@ struct slot_plan {
 
 void slots_plan(struct slot_plan *plan, struct state *next, const struct state *previous);
 
-/* Zeroes and names the slots of new lists or, with `all`, of every list. */
-int slots_label(const struct filter *filter, const struct slot_plan *plan, bool all);
+/* Zeroes and names the slots of new lists, and any that has lost its name. */
+int slots_label(const struct filter *filter, const struct slot_plan *plan);
 int slots_clear_unused(const struct filter *filter, const struct slot_plan *plan);
 
 /* NULL if the slot is no list's. */

@@ -120,7 +120,7 @@ static void add_names_in(struct array *names, const char *directory, const char 
 		if (!ends_with(entry->d_name, suffix) || length >= sizeof(name.text))
 			continue;
 		memcpy(name.text, entry->d_name, length);
-		filter_unescape_name(name.text);
+		pins_unescape_name(name.text);
 		if (is_interface_name(name.text))
 			*array_push(names, struct interface_name) = name;
 	}
