@@ -15,7 +15,6 @@ struct flow_key {
 	__u16 connection; /* tells QUIC connections apart; else 0 */
 };
 
-/* From MATCH_DNS on, in the order of their counters. */
 enum match_kind {
 	MATCH_ADDRESS,
 	MATCH_DNS,

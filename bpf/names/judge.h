@@ -54,6 +54,21 @@ static __always_inline void search(struct scratch *work)
 	}
 }
 
+/* Each count of names is followed by the count of those that were blocked. */
+static __always_inline __u64 *names_counter(struct counters *totals, enum match_kind kind)
+{
+	switch (kind) {
+	case MATCH_TLS:
+		return &totals->tls_names;
+	case MATCH_QUIC:
+		return &totals->quic_names;
+	case MATCH_HTTP:
+		return &totals->http_names;
+	default:
+		return &totals->dns_names;
+	}
+}
+
 static __always_inline void count_name(const struct scratch *work, bool blocked)
 {
 	struct counters *totals = only_value(&counters);
@@ -61,7 +76,7 @@ static __always_inline void count_name(const struct scratch *work, bool blocked)
 
 	if (!totals)
 		return;
-	by_kind = &totals->dns_names + ((work->stream.kind - MATCH_DNS) & 3) * 2;
+	by_kind = names_counter(totals, work->stream.kind);
 	by_kind[0]++;
 	by_kind[1] += blocked;
 	totals->unreadable_names += work->event.subject.overflowed && !work->search.tag;
