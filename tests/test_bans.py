@@ -357,3 +357,16 @@ def test_why_and_stats_put_a_hit_down_to_the_ban(bloomxdp, loaded, listed):
     assert loaded.dropped(A, LISTED) == [A, LISTED]
     assert loaded.counters()["dropped_packets"] == 2
     assert loaded.list_hits()[str(listed)] == (0, 0)
+
+
+def test_unban_reads_what_bans_prints(bloomxdp, eth0, write_list):
+    eth0.load(write_list("list", "198.51.100.1"))
+    bloomxdp("ban", "--for", "1h", "192.0.2.0/29", "2001:db8::7")
+    assert "kept 2 bans" in bloomxdp("unload").stdout
+    printed = bloomxdp("bans").stdout
+    # Banning them again would silently lose their expiry.
+    bloomxdp("ban", "-", input=printed, status=1)
+    bloomxdp("unban", "-", input=printed)
+    assert "kept" not in bloomxdp("unload").stdout
+    eth0.load(write_list("list", "198.51.100.1"))
+    assert eth0.dropped("192.0.2.1", "2001:db8::7") == []

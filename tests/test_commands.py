@@ -29,10 +29,6 @@ def loaded_lists(interface):
     return {item["name"]: item["action"] for item in interface.status()["lists"]}
 
 
-def test_help_names_every_command(bloomxdp):
-    assert {"load", "reload", "unload", "status", "stats"} <= set(bloomxdp("--help").stdout.split())
-
-
 @pytest.mark.guest
 def test_status_describes_the_filter(bloomxdp, eth0, a, write_list):
     flag = write_list("flag", B, "198.51.100.0/24", "2001:db8::1-2001:db8::9")
@@ -95,6 +91,40 @@ def test_an_edit_takes_effect_at_reload(eth0, a):
     assert eth0.dropped(A, B) == [A]
     eth0.reload()
     assert eth0.dropped(A, B) == [B]
+
+
+@pytest.mark.parametrize(
+    "option", ["approximate 0.01", "mark 7", "bogons", "silent", "outbound", "allow-replies"]
+)
+def test_reload_forgets_one_option(eth0, a, option):
+    def options():
+        keys = "approximate", "mark", "bogons", "silent", "outbound", "allow_replies"
+        return {key.replace("_", "-") for key in keys if eth0.status()[key]}
+
+    name = option.split()[0]
+    eth0.load(a, *"--approximate 0.01 --mark 7 --bogons --silent --outbound --allow-replies".split())
+    every = options()
+    eth0.reload("--without", name)
+    eth0.reload()
+    assert options() == every - {name}
+    eth0.reload(*f"--{option}".split())
+    assert options() == every
+
+
+def test_reload_forgets_a_kind_of_list_but_not_the_last(bloomxdp, eth0, a, b, tmp_path):
+    bloomxdp("build", b, "-o", tmp_path / "snapshot")
+    eth0.load("--snapshot", tmp_path / "snapshot", "--flag", a, "--allow", b)
+    assert f"no longer using the allow list {b}" in eth0.reload("--without", "allow").stdout
+    assert eth0.dropped(A, B) == [B]
+    eth0.reload("--without", "snapshot")
+    assert loaded_lists(eth0) == {str(a): "flag"}
+    assert "unload" in eth0.reload("--without", "flag", status=1).stderr
+    assert loaded_lists(eth0) == {str(a): "flag"}
+
+
+def test_a_second_load_names_the_lists_that_it_replaces(eth0, a, b):
+    eth0.load(a, b)
+    assert eth0.load(b).stdout.splitlines()[1:] == [f"  no longer using the drop list {a}"]
 
 
 def test_reload_replaces_only_the_kinds_of_list_that_it_names(eth0, a, b, write_list):

@@ -34,7 +34,8 @@ def test_values(bloomxdp, eth0, add_interface, write_list):
         assert metrics.values("list_bytes_total", **labels) == [count * FRAME_BYTES]
         assert metrics.values("list_entries", **labels) == [entries]
     assert metrics.values("banned_packets_total") == [7, 0]
-    assert metrics.values("bans") == [2]
+    assert metrics.values("banned_bytes_total") == [7 * FRAME_BYTES, 0]
+    assert metrics.values("bans") == metrics.values("interfaces") == [2]
     assert metrics.values("attached") == [1, 1]
 
 
@@ -56,7 +57,7 @@ def test_a_failed_list_keeps_its_time_of_update(bloomxdp, eth0, write_list):
 
 @needs_promtool
 def test_nothing_loaded(bloomxdp):
-    assert Metrics(bloomxdp).samples == [("bans", {}, 0)]
+    assert Metrics(bloomxdp).samples == [("bans", {}, 0), ("interfaces", {}, 0)]
 
 
 @needs_promtool

@@ -261,3 +261,18 @@ def test_forcing_an_update_does_not_block_the_ssh_client(eth0, web):
     web.put("/list", listing("0.0.0.0/0"))
     eth0.reload("--force", env=over_ssh(DISTANT_V4))
     assert eth0.dropped(DISTANT_V4, "192.0.2.54") == ["192.0.2.54"]
+
+
+def test_many_local_use_blocks_share_a_line_in_a_load(bloomxdp, eth0, gateways, everything):
+    [blocks] = [line for line in eth0.load(everything).stdout.splitlines() if "local use" in line]
+    assert "10.0.0.0/8" in blocks and "fe80::/10" in blocks and "--bogons" in blocks
+    assert f"10.0.0.0/8 (local use) from {everything}:1" in bloomxdp("status").stdout
+
+
+def test_a_ban_that_takes_in_a_lifeline_says_so(bloomxdp, eth0, gateways, set_resolvers, write_list):
+    set_resolvers(DISTANT_V4)
+    eth0.load(write_list("list", "198.51.100.1"))
+    assert bloomxdp("ban", "198.51.100.2").stderr == ""
+    gateway, resolver = bloomxdp("ban", "203.0.113.0/29", DISTANT_V4).stderr.splitlines()
+    assert GATEWAY_V4 in gateway and "gateway" in gateway
+    assert DISTANT_V4 in resolver and "resolver" in resolver

@@ -218,6 +218,7 @@ def test_piped_top_prints_one_plain_table(bloomxdp, listed):
     assert output.count("INTERFACE") == 1 and "\033" not in output
     assert output.splitlines()[1].split() == ["eth0", "0", "0", "0", "0"]
     assert top_tables(output) == {"SOURCE": [], "NAME": [], "LIST": []}
+    assert "--flag" in output.splitlines()[-1]
 
 
 @pytest.mark.guest

@@ -2,6 +2,9 @@
 #include <signal.h>
 
 #include "base/log.h"
+#include "base/progress.h"
+#include "cli/options.h"
+#include "cli/suggest.h"
 #include "commands/commands.h"
 #include "kernel/requirements.h"
 #include "state/rollback.h"
@@ -15,7 +18,7 @@ static const struct command commands[] = {
 	  "sudo bloomxdp load eth0 blocklist.txt --allow partners.txt", CHANGES_FILTER,
 	  command_load },
 	{ "reload", "[IFACE [LIST...]]", "Read the remembered lists again and swap them in",
-	  "sudo bloomxdp reload", CHANGES_FILTER, command_reload },
+	  "sudo bloomxdp reload", CHANGES_FILTER | TAKES_WITHOUT, command_reload },
 	{ "unload", "[IFACE]", "Detach the filter and forget its lists",
 	  "sudo bloomxdp unload eth0", NEEDS_ROOT | TAKES_INTERFACE, command_unload },
 	{ "status", "[IFACE]", "Show what is enforced, and where", "sudo bloomxdp status --json",
@@ -37,7 +40,7 @@ static const struct command commands[] = {
 	  NEEDS_ROOT | TAKES_CAPTURE | TAKES_LISTS | TAKES_POLICY, command_scan },
 	{ "ban", "TARGET...", "Ban addresses or CIDRs at once (- reads them from stdin)",
 	  "sudo bloomxdp ban --for 1h 192.0.2.7",
-	  NEEDS_ROOT | TAKES_WORDS | TAKES_DURATION | TAKES_FORCE, command_ban },
+	  NEEDS_ROOT | TAKES_WORDS | TAKES_DURATION | TAKES_BAN_FORCE, command_ban },
 	{ "unban", "TARGET...", "Lift bans", "sudo bloomxdp unban 192.0.2.7",
 	  NEEDS_ROOT | TAKES_WORDS, command_unban },
 	{ "bans", "", "List the bans in force", "sudo bloomxdp bans", NEEDS_ROOT | TAKES_JSON,
@@ -54,13 +57,66 @@ static const struct command commands[] = {
 	  "", NEEDS_ROOT | TAKES_INTERFACE | TAKES_WORDS, command_rollback_timer },
 };
 
+/* What the same commands are called in ipset, xdp-filter, fail2ban, Pi-hole and init scripts. */
+static const char *const synonyms[][2] = {
+	{ "add", "ban" },	{ "block", "ban" },	 { "del", "unban" },
+	{ "delete", "unban" },	{ "remove", "unban" },	 { "unblock", "unban" },
+	{ "list", "status" },	{ "show", "status" },	 { "test", "why" },
+	{ "query", "why" },	{ "start", "load" },	 { "attach", "load" },
+	{ "stop", "unload" },	{ "detach", "unload" },	 { "flush", "unload" },
+	{ "update", "reload" }, { "restart", "reload" }, { "tail", "watch" },
+};
+
+static bool is_for_people(const struct command *command)
+{
+	return *command->example;
+}
+
 static void print_usage(FILE *stream)
 {
 	fputs("Usage: bloomxdp COMMAND [ARGUMENT...]\n\nCommands:\n", stream);
 	for (size_t at = 0; at < ARRAY_SIZE(commands); at++)
-		if (*commands[at].example)
+		if (is_for_people(&commands[at]))
 			fprintf(stream, "  %-8s %s\n", commands[at].name, commands[at].summary);
-	fputs("\n`bloomxdp COMMAND --help` gives each one's options and an example.\n", stream);
+	fputs("\n`bloomxdp COMMAND --help` gives each one's options and an example.\n"
+	      "`bloomxdp --version` gives the version, and `man bloomxdp` the manual.\n",
+	      stream);
+}
+
+static const struct command *find_command(const char *name)
+{
+	for (size_t at = 0; at < ARRAY_SIZE(commands); at++)
+		if (!strcmp(name, commands[at].name))
+			return &commands[at];
+	return NULL;
+}
+
+static const char *guess_command(const char *typed)
+{
+	struct suggestion guess = { .typed = starts_with(typed, "--") ? typed + 2 : typed };
+
+	for (size_t at = 0; at < ARRAY_SIZE(synonyms); at++)
+		if (!strcmp(guess.typed, synonyms[at][0]))
+			return synonyms[at][1];
+	for (size_t at = 0; at < ARRAY_SIZE(commands); at++)
+		if (is_for_people(&commands[at]))
+			suggestion_consider(&guess, commands[at].name);
+	suggestion_consider(&guess, "help");
+	suggestion_consider(&guess, "version");
+	return guess.best;
+}
+
+static enum exit_status refuse_command(const char *typed)
+{
+	const char *guess = guess_command(typed);
+
+	if (guess)
+		return fail(EXIT_USAGE, "unknown command \"%s\"; did you mean `bloomxdp %s`?",
+			    typed, guess);
+	if (*typed == '-')
+		return fail(EXIT_USAGE, "the command comes before \"%s\"; see `bloomxdp --help`",
+			    typed);
+	return fail(EXIT_USAGE, "unknown command \"%s\"; see `bloomxdp --help`", typed);
 }
 
 static enum exit_status run(const struct command *command, int argc, char **argv)
@@ -71,7 +127,7 @@ static enum exit_status run(const struct command *command, int argc, char **argv
 	if (error)
 		return error == -EINVAL ? EXIT_USAGE : EXIT_FAILED;
 	if (arguments.help) {
-		command_print_help(command);
+		options_print_help(command);
 		return EXIT_DONE;
 	}
 	if (command->traits & NEEDS_ROOT && check_requirements(command->name))
@@ -84,15 +140,19 @@ static enum exit_status run(const struct command *command, int argc, char **argv
 
 static enum exit_status dispatch(int argc, char **argv)
 {
-	for (size_t at = 0; at < ARRAY_SIZE(commands); at++)
-		if (!strcmp(argv[0], commands[at].name))
-			return run(&commands[at], argc, argv);
-	if (!strcmp(argv[0], "--version"))
+	const struct command *command = find_command(argv[0]);
+	const struct command *topic = argc > 1 ? find_command(argv[1]) : NULL;
+
+	if (command)
+		return run(command, argc, argv);
+	if (is_one_of(argv[0], strlen(argv[0]), " --version version "))
 		puts("bloomxdp " VERSION);
-	else if (!strcmp(argv[0], "--help") || !strcmp(argv[0], "-h") || !strcmp(argv[0], "help"))
-		print_usage(stdout);
+	else if (!is_one_of(argv[0], strlen(argv[0]), " --help -h help "))
+		return refuse_command(argv[0]);
+	else if (topic)
+		options_print_help(topic);
 	else
-		return fail(EXIT_USAGE, "unknown command \"%s\"; see `bloomxdp --help`", argv[0]);
+		print_usage(stdout);
 	return EXIT_DONE;
 }
 
@@ -105,6 +165,7 @@ int main(int argc, char **argv)
 		return EXIT_USAGE;
 	}
 	status = dispatch(argc - 1, argv + 1);
+	progress_wipe();
 	if ((fflush(stdout) || ferror(stdout)) && status == EXIT_DONE)
 		return fail(EXIT_IN_PART, "done, but the output could not be written");
 	return status;

@@ -1,92 +1,14 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 #include "cli/arguments.h"
 
-#include <getopt.h>
-
 #include "base/clock.h"
 #include "base/log.h"
-#include "lists/source.h"
+#include "cli/options.h"
+#include "cli/without.h"
 
 #define OPERAND 1 /* what getopt_long() returns for one, given a leading '-' */
 #define MIN_RATE 0.000001
 #define MAX_RATE 0.5
-
-enum option_id {
-	OPTION_HELP = 'h',
-	OPTION_OUTPUT = 'o',
-	OPTION_LIST = 256,
-	OPTION_FLAG,
-	OPTION_SNAPSHOT,
-	OPTION_APPROXIMATE,
-	OPTION_INTERFACE,
-	OPTION_RESOLVE,
-	OPTION_ALLOW,
-	OPTION_MODE,
-	OPTION_BOGONS,
-	OPTION_SILENT,
-	OPTION_OUTBOUND,
-	OPTION_ALLOW_REPLIES,
-	OPTION_MARK,
-	OPTION_ROLLBACK,
-	OPTION_FOR,
-	OPTION_PROMETHEUS,
-	OPTION_FORCE,
-	OPTION_JSON,
-};
-
-static const struct known_option {
-	enum option_id id;
-	unsigned int trait; /* 0 for every command */
-	const char *name;
-	const char *value;
-	const char *help;
-} known_options[] = {
-	{ OPTION_LIST, TAKES_QUERIES, "list", "LIST", "ask this drop list, not the loaded filter" },
-	{ OPTION_FLAG, TAKES_LISTS, "flag", "LIST", "count matches, but pass them" },
-	{ OPTION_ALLOW, TAKES_LISTS, "allow", "LIST", "pass matches, whatever other lists say" },
-	{ OPTION_SNAPSHOT, TAKES_LISTS, "snapshot", "FILE|URL", "add the lists of a snapshot" },
-	{ OPTION_INTERFACE, TAKES_QUERIES, "iface", "IFACE", "ask this interface's filter" },
-	{ OPTION_RESOLVE, TAKES_QUERIES, "resolve", NULL, "judge a name's addresses too" },
-	{ OPTION_OUTPUT, TAKES_OUTPUT, "output", "FILE", "the snapshot to write; also -o" },
-	{ OPTION_APPROXIMATE, TAKES_POLICY, "approximate", "RATE",
-	  "use less memory, and drop this share of unlisted sources" },
-	{ OPTION_MODE, TAKES_OPTIONS, "mode", "MODE", "auto (the default), native, generic or tc" },
-	{ OPTION_BOGONS, TAKES_POLICY, "bogons", NULL, "enforce entries for local-use blocks too" },
-	{ OPTION_SILENT, TAKES_OPTIONS, "silent", NULL,
-	  "drop blocked requests without NXDOMAIN or a reset" },
-	{ OPTION_OUTBOUND, TAKES_OPTIONS, "outbound", NULL,
-	  "judge the destination of outgoing packets too" },
-	{ OPTION_ALLOW_REPLIES, TAKES_OPTIONS, "allow-replies", NULL,
-	  "let in replies to flows opened from this side" },
-	{ OPTION_MARK, TAKES_OPTIONS, "mark", "N", "give flagged packets this firewall mark" },
-	{ OPTION_ROLLBACK, TAKES_OPTIONS, "rollback-after", "TIME",
-	  "undo the change unless it is confirmed in time" },
-	{ OPTION_FOR, TAKES_DURATION, "for", "TIME", "how long, such as 90s, 10m or 1d12h" },
-	{ OPTION_PROMETHEUS, TAKES_PROMETHEUS, "prometheus", NULL, "print Prometheus metrics" },
-	{ OPTION_FORCE, TAKES_FORCE, "force", NULL,
-	  "accept a suspicious update, or block your SSH client" },
-	{ OPTION_JSON, TAKES_JSON, "json", NULL, "print JSON" },
-	{ OPTION_HELP, 0, "help", NULL, "show this text" },
-};
-
-static bool takes(const struct command *command, const struct known_option *option)
-{
-	return !option->trait || command->traits & option->trait;
-}
-
-void command_print_help(const struct command *command)
-{
-	printf("Usage: bloomxdp %s %s\n\n%s.\n\nOptions:\n", command->name, command->operands,
-	       command->summary);
-	for (size_t at = 0; at < ARRAY_SIZE(known_options); at++) {
-		const struct known_option *option = &known_options[at];
-
-		if (takes(command, option))
-			printf("  --%s %-*s %s\n", option->name, 19 - (int)strlen(option->name),
-			       option->value ?: "", option->help);
-	}
-	printf("\nExample:\n  %s\n", command->example);
-}
 
 static int add_interfaces(struct arguments *arguments, const char *list)
 {
@@ -204,6 +126,8 @@ static int set_option(struct arguments *arguments, enum option_id id, const char
 		return set_mode(arguments, value);
 	case OPTION_MARK:
 		return set_mark(arguments, value);
+	case OPTION_WITHOUT:
+		return without_add(&arguments->without, value);
 	case OPTION_ROLLBACK:
 		return set_duration(&arguments->rollback_ms, value);
 	case OPTION_FOR:
@@ -221,23 +145,19 @@ static int set_option(struct arguments *arguments, enum option_id id, const char
 int arguments_parse(struct arguments *arguments, const struct command *command, int argc,
 		    char **argv)
 {
-	struct option table[ARRAY_SIZE(known_options) + 1] = {}, *next = table;
+	__cleanup_free struct option *table = options_of(command);
 	const char *letters = command->traits & TAKES_OUTPUT ? "-:ho:" : "-:h";
 	int error = 0, id;
 
-	for (size_t at = 0; at < ARRAY_SIZE(known_options); at++)
-		if (takes(command, &known_options[at]))
-			*next++ =
-				(struct option){ known_options[at].name, !!known_options[at].value,
-						 NULL, known_options[at].id };
-	while (!error && (id = getopt_long(argc, argv, letters, table, NULL)) != -1) {
+	/* Within a word such as -json, getopt_long() has not moved on when it fails. */
+	for (int word = 1; !error && (id = getopt_long(argc, argv, letters, table, NULL)) != -1;
+	     word = optind) {
 		if (id == OPERAND)
 			error = add_operand(arguments, command, optarg);
 		else if (id == ':')
-			error = fail(-EINVAL, "%s needs a value", argv[optind - 1]);
+			error = fail(-EINVAL, "%s needs a value", argv[word]);
 		else if (id == '?')
-			error = fail(-EINVAL, "unknown option \"%s\"; see `bloomxdp %s --help`",
-				     argv[optind - 1], command->name);
+			error = options_refuse(command, argv[word]);
 		else
 			error = set_option(arguments, id, optarg);
 	}
@@ -255,6 +175,7 @@ void arguments_free(struct arguments *arguments)
 
 struct options arguments_options(const struct arguments *arguments, struct options remembered)
 {
+	remembered = without_options(arguments->without, remembered);
 	if (arguments->has_mode)
 		remembered.mode = arguments->options.mode;
 	if (arguments->options.approximate > 0)

@@ -3,8 +3,10 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/progress.h"
 #include "cli/judging.h"
 #include "cli/report.h"
+#include "cli/without.h"
 #include "host/lifelines.h"
 #include "kernel/bpffs.h"
 #include "kernel/image_map.h"
@@ -16,13 +18,17 @@ static int read_lists(struct change *change, enum change_kind kind,
 {
 	struct snapshot *snapshot = &change->next.snapshot;
 	struct array *sources = &snapshot->extras[EXTRA_SOURCES];
+	__cleanup_array struct array remembered =
+		without_sources(arguments->without, &previous->snapshot.extras[EXTRA_SOURCES]);
 	int error;
 
 	change->gathering = (struct gathering){ snapshot, &previous->snapshot, arguments->force,
 						.blame = blame_own_filter };
 	array_append(sources, arguments->sources.data, arguments->sources.bytes);
 	if (kind == CHANGE_RELOAD)
-		sources_keep_other_kinds(sources, &previous->snapshot.extras[EXTRA_SOURCES]);
+		sources_keep_other_kinds(sources, &remembered);
+	if (!sources->bytes)
+		return fail(-EINVAL, "that would leave no list; `bloomxdp unload` stops filtering");
 	error = lists_gather(&change->gathering, sources);
 	array_for_each(source, sources, struct source)
 		source->is_fresh = false;
@@ -131,13 +137,16 @@ enum exit_status change_deploy(struct change *change, struct filter *filter,
 			       const struct state *previous)
 {
 	const struct snapshot *snapshot = &change->next.snapshot;
-	int result = deploy(filter, &change->next, previous, change->image_fd);
+	int result;
 
+	progress("%s: saving and attaching", filter->name);
+	result = deploy(filter, &change->next, previous, change->image_fd);
 	if (result < 0)
 		return EXIT_FAILED;
 	say("%s: enforcing %s (%s, %s)", filter->name, report_totals(snapshot).text,
 	    hooks_text(filter).text, text_bytes(filter_kernel_bytes(filter)).text);
-	report_spared(snapshot, &snapshot->extras[EXTRA_SPARED]);
+	report_left_lists(snapshot, &previous->snapshot);
+	report_spared_briefly(snapshot, &snapshot->extras[EXTRA_SPARED]);
 	report_cautions(snapshot);
 	report_surroundings(filter->name);
 	return result || change->gathering.failures ? EXIT_IN_PART : EXIT_DONE;

@@ -22,7 +22,9 @@ enum metric {
 	LIST_ENTRIES,
 	LIST_UPDATED,
 	BAN_PACKETS,
+	BAN_BYTES,
 	BANS,
+	INTERFACES,
 	FIRST_FIELD, /* one for each of the other counters */
 };
 
@@ -41,7 +43,9 @@ static const struct description {
 	[LIST_UPDATED] = { "list_last_update_timestamp_seconds",
 			   "When a list was last read without fault." },
 	[BAN_PACKETS] = { "banned_packets_total", "Packets that a ban dropped." },
+	[BAN_BYTES] = { "banned_bytes_total", "Bytes that a ban dropped." },
 	[BANS] = { "bans", "Bans in force." },
+	[INTERFACES] = { "interfaces", "Interfaces that have been given a filter." },
 };
 
 struct samples {
@@ -89,6 +93,7 @@ static int add_counters(struct samples *samples, const struct filter *filter, co
 			add(samples, FIRST_FIELD + at, labels, counter_value(&totals, at));
 	}
 	add(samples, BAN_PACKETS, labels, banned.packets);
+	add(samples, BAN_BYTES, labels, banned.bytes);
 	return 0;
 }
 
@@ -161,6 +166,7 @@ enum exit_status print_metrics(const struct arguments *arguments)
 	size_t visited, bans;
 	enum exit_status status = targets_visit(arguments, add_interface, &samples, &visited);
 
+	add(&samples, INTERFACES, NULL, visited);
 	if (bans_count(&bans))
 		status = EXIT_FAILED;
 	else

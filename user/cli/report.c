@@ -6,6 +6,9 @@
 #include "state/bans.h"
 #include "state/rollback.h"
 
+#define MAX_BLOCK_LINES 2
+#define MAX_LEFT_LISTS 5
+
 static const struct list *list_met(const struct snapshot *snapshot, const struct hole *hole)
 {
 	if (!hole->list || hole->list > snapshot_count(snapshot))
@@ -25,20 +28,62 @@ static const char *override_hint(const struct hole *hole, const struct list *lis
 			       "it is spared for as long as this machine uses it";
 }
 
+static void report_hole(const struct snapshot *snapshot, const struct hole *hole)
+{
+	const struct list *list = list_met(snapshot, hole);
+	struct span span = hole_span(hole);
+
+	if (list && hole->overruled)
+		warn("warning: %s:%u blocks %s, this machine's %s", list_name(list), hole->line,
+		     span_text(&span).text, spare_reason_name(hole->reason));
+	else if (list)
+		say("  spared %s (%s) from %s:%u; %s", span_text(&span).text,
+		    spare_reason_name(hole->reason), list_name(list), hole->line,
+		    override_hint(hole, list));
+}
+
 void report_spared(const struct snapshot *snapshot, const struct array *holes)
 {
+	array_for_each(hole, holes, const struct hole)
+		report_hole(snapshot, hole);
+}
+
+static bool is_spared_block(const struct snapshot *snapshot, const struct hole *hole)
+{
+	return hole->reason == SPARE_LOCAL_USE && !hole->overruled && list_met(snapshot, hole);
+}
+
+void report_spared_briefly(const struct snapshot *snapshot, const struct array *holes)
+{
+	__cleanup_free char *names = NULL;
+	size_t blocks = 0, size;
+	FILE *text = must(open_memstream(&names, &size));
+
 	array_for_each(hole, holes, const struct hole) {
-		const struct list *list = list_met(snapshot, hole);
 		struct span span = hole_span(hole);
 
-		if (list && hole->overruled)
-			warn("warning: %s:%u blocks %s, this machine's %s", list_name(list),
-			     hole->line, span_text(&span).text, spare_reason_name(hole->reason));
-		else if (list)
-			say("  spared %s (%s) from %s:%u; %s", span_text(&span).text,
-			    spare_reason_name(hole->reason), list_name(list), hole->line,
-			    override_hint(hole, list));
+		if (is_spared_block(snapshot, hole))
+			fprintf(text, "%s%s", blocks++ ? ", " : "", span_text(&span).text);
 	}
+	fclose(text);
+	if (blocks > MAX_BLOCK_LINES)
+		say("  spared %s (local use); --bogons enforces them, and `bloomxdp status` says who lists them",
+		    names);
+	array_for_each(hole, holes, const struct hole)
+		if (blocks <= MAX_BLOCK_LINES || !is_spared_block(snapshot, hole))
+			report_hole(snapshot, hole);
+}
+
+void report_left_lists(const struct snapshot *snapshot, const struct snapshot *previous)
+{
+	size_t left = 0;
+
+	array_for_each(list, &previous->lists, const struct list)
+		if (!snapshot_find(snapshot, list) && left++ < MAX_LEFT_LISTS)
+			say("  no longer using the %s list %s", action_name(list->info.action),
+			    list_name(list));
+	if (left > MAX_LEFT_LISTS)
+		say("  nor %zu more", left - MAX_LEFT_LISTS);
 }
 
 void report_spared_json(cJSON *object, const struct snapshot *snapshot, const struct array *holes)

@@ -9,6 +9,12 @@
 void report_spared(const struct snapshot *snapshot, const struct array *holes);
 void report_spared_json(cJSON *object, const struct snapshot *snapshot, const struct array *holes);
 
+/* The same, but many local-use blocks share a line, so that they do not bury the lifelines. */
+void report_spared_briefly(const struct snapshot *snapshot, const struct array *holes);
+
+/* The lists that a change has left out. */
+void report_left_lists(const struct snapshot *snapshot, const struct snapshot *previous);
+
 /* A list's name, action and counts. */
 void report_list(const struct list *list, const char *indent);
 cJSON *report_list_json(cJSON *array, const struct list *list);

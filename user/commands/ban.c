@@ -5,6 +5,7 @@
 #include "commands/commands.h"
 #include "formats/address_syntax.h"
 #include "host/find.h"
+#include "image/sparing.h"
 #include "kernel/bpffs.h"
 #include "live.h"
 #include "state/bans.h"
@@ -12,6 +13,7 @@
 struct batch {
 	struct array bans;
 	int64_t expiry_ms;
+	bool has_columns; /* as `bans` prints them */
 };
 
 static int too_many(void)
@@ -19,6 +21,11 @@ static int too_many(void)
 	return fail(-E2BIG,
 		    "that would be more than %s bans, so none was added; load so many as a list",
 		    text_count(MAX_BANS).text);
+}
+
+static bool ends_target(const struct batch *batch, const char *at, const char *line_end)
+{
+	return at == line_end || *skip_blanks(at) == '#' || (batch->has_columns && *at == '\t');
 }
 
 static int add_target(void *context, const char *text, size_t length)
@@ -30,7 +37,7 @@ static int add_target(void *context, const char *text, size_t length)
 	if (*text == '#')
 		return 0;
 	end = scan_span(text, &span, &problem);
-	if (!end || (end != text + length && *skip_blanks(end) != '#') ||
+	if (!end || !ends_target(batch, end, text + length) ||
 	    !ban_of_span(&span, batch->expiry_ms, array_push(&batch->bans, struct ban)))
 		return fail(-EINVAL, "\"%.100s\": %s; nothing was changed", text,
 			    problem ?: "not an address or CIDR");
@@ -59,6 +66,26 @@ static int protect_ssh_client(const struct array *bans)
 	return 0;
 }
 
+static void warn_if_banned(const struct array *bans, const struct array *addresses,
+			   enum spare_reason role)
+{
+	array_for_each(address, addresses, const struct span)
+		if (bans_find(bans, address, 0))
+			warn("warning: that bans %s, this machine's %s", span_text(address).text,
+			     spare_reason_name(role));
+}
+
+/* Unlike a list, a ban is never lifted from these. */
+static void warn_of_lifelines(const struct array *bans)
+{
+	__cleanup_array struct array gateways = {}, resolvers = {};
+
+	find_gateways(&gateways);
+	find_resolvers(&resolvers);
+	warn_if_banned(bans, &gateways, SPARE_GATEWAY);
+	warn_if_banned(bans, &resolvers, SPARE_RESOLVER);
+}
+
 enum exit_status command_ban(const struct arguments *arguments)
 {
 	int64_t now_ms = clock_ms(CLOCK_REALTIME);
@@ -77,6 +104,8 @@ enum exit_status command_ban(const struct arguments *arguments)
 			"ban needs an address or CIDR, as in `bloomxdp ban --for 1h 192.0.2.7`");
 	result = read_batch(&batch, arguments) ?:
 			 (arguments->force ? 0 : protect_ssh_client(&batch.bans));
+	if (!result)
+		warn_of_lifelines(&batch.bans);
 	lock = result ?: state_lock_bans();
 	if (lock >= 0 && !(result = bans_open(&saved)))
 		merged = bans_merge(bans_in(&saved), &batch.bans, false, now_ms);
@@ -138,7 +167,7 @@ static int lift(const struct array *targets)
 
 enum exit_status command_unban(const struct arguments *arguments)
 {
-	struct batch batch = {};
+	struct batch batch = { .has_columns = true };
 	int error;
 
 	if (!arguments->words.bytes)

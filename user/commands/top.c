@@ -14,7 +14,7 @@
 #define PIPED_ROWS 10
 #define SEEN_MS 30000
 #define FADE 0.5 /* of the weights, at each redraw */
-#define OTHER_LINES 9
+#define OTHER_LINES 10
 
 #define ENTER_SCREEN "\033[?1049h\033[?7l"
 #define LEAVE_SCREEN "\033[?7h\033[?1049l"
@@ -105,9 +105,12 @@ static void draw(struct top *top, double seconds, size_t rows)
 	print_heaviest(top, &top->names, "NAME", rows);
 	print_heaviest(top, &top->lists, "LIST", rows);
 	say("%s", "");
-	say("%s of %s matches sampled away; %s sources seen only once%s",
+	say("%s of %s matches sampled away; %s %s seen only once%s",
 	    text_count(matches - MIN(top->samples, matches)).text, text_count(matches).text,
-	    text_count(top->seen_once).text, isatty(STDOUT_FILENO) ? "; Ctrl-C stops" : "");
+	    text_count(top->seen_once).text, plural(top->seen_once, "source", "sources"),
+	    isatty(STDOUT_FILENO) ? "; Ctrl-C stops" : "");
+	if (!matches)
+		say("only matches are shown; a --flag list of 0.0.0.0/0 and ::/0 matches the rest");
 	top->seconds *= FADE;
 	top->samples = top->seen_once = 0;
 }

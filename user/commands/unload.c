@@ -2,6 +2,7 @@
 #include "base/log.h"
 #include "cli/targets.h"
 #include "commands/commands.h"
+#include "state/bans.h"
 
 static enum exit_status unload_one(struct filter *filter, __maybe_unused void *unused)
 {
@@ -14,10 +15,23 @@ static enum exit_status unload_one(struct filter *filter, __maybe_unused void *u
 		    filter->name);
 }
 
+static void mention_bans(void)
+{
+	size_t bans;
+
+	if (!bans_count(&bans) && bans)
+		say("  kept %s %s; `bloomxdp bans` lists them", text_count(bans).text,
+		    plural(bans, "ban", "bans"));
+}
+
 enum exit_status command_unload(const struct arguments *arguments)
 {
 	struct arguments sweeping = *arguments;
+	enum exit_status status;
 
 	sweeping.sweep = true;
-	return targets_change(&sweeping, unload_one, NULL, "no filter is loaded");
+	status = targets_change(&sweeping, unload_one, NULL, "no filter is loaded");
+	if (status == EXIT_DONE)
+		mention_bans();
+	return status;
 }
