@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 #include "explain/explain.h"
 
-#include "formats/address_syntax.h"
-#include "formats/name_syntax.h"
 #include "formats/url_syntax.h"
 #include "lookup.h"
 #include "names.h"
@@ -14,65 +12,11 @@ const char *verdict_name(enum verdict verdict)
 	return verdict == VERDICT_SPARED ? "spared" : "invalid";
 }
 
-static bool parse_bare_name(struct query *query, const char *text, size_t length)
-{
-	char lower[4 * NAME_MAX_BYTES];
-	struct name name;
-
-	if (length > sizeof(lower))
-		return false;
-	for (size_t at = 0; at < length; at++)
-		lower[at] = (char)ascii_lower((uint8_t)text[at]);
-	if (parse_name(lower, length, &name))
-		return false;
-	memcpy(query->subject.text, name.text, name.length);
-	subject_set_host(&query->subject, name.length);
-	return true;
-}
-
-static bool is_cidr(const char *text)
-{
-	struct span span;
-	const char *end = scan_address(text, &span);
-
-	return end && *end == '/' && end[1] && !end[1 + strspn(end + 1, "0123456789.")];
-}
-
-/* Without a scheme, it takes a path or a port to make a URL. */
-static bool is_url_like(const char *text, size_t length)
-{
-	const char *colon = strrchr(text, ':');
-
-	if (url_scheme_length(text + strspn(text, " "), length - strspn(text, " ")))
-		return true;
-	return !is_cidr(text) &&
-	       (strchr(text, '/') ||
-		(colon && is_digit(colon[1]) && (*text == '[' || colon == strchr(text, ':'))));
-}
-
-void query_parse(struct query *query, const char *text, size_t length)
-{
-	struct subject *subject = &query->subject;
-	const char *host = (const char *)subject->text, *end;
-
-	query->has_subject = false;
-	query->has_address = parse_address(text, &query->address);
-	if (query->has_address || strlen(text) != length)
-		return;
-	query->has_subject = parse_bare_name(query, text, length);
-	if (query->has_subject || !is_url_like(text, length) || parse_url(text, length, subject))
-		return;
-	query->has_subject = true;
-	subject->text[subject->end] = '\0';
-	end = scan_address(host + (*host == '['), &query->address);
-	query->has_address = end && end + (*host == '[') == host + subject->host_end;
-}
-
 static const struct list *judge_list(const struct judge *judge, uint32_t tag)
 {
-	return tag && tag <= judge->order.count ?
-		       snapshot_list(judge->snapshot, judge->order.list_of_tag[tag]) :
-		       NULL;
+	if (!tag || tag > judge->order.count)
+		return NULL;
+	return tagged_list(judge->snapshot, &judge->order, tag);
 }
 
 static struct citation cite_address(const struct list *list, const struct span *address)
@@ -100,12 +44,16 @@ static struct citation cite_listing(const struct judge *judge, const struct span
 	return citation;
 }
 
+static uint32_t tag_of_address(const struct image *image, const struct span *address)
+{
+	if (address->family == IPV4)
+		return lookup_address4(image, address->first).tag;
+	return lookup_address6(image, address->first >> 64, address->first).tag;
+}
+
 struct answer explain_address(const struct judge *judge, const struct span *address)
 {
-	uint32_t tag =
-		address->family == IPV4 ?
-			lookup_address4(judge->image, address->first).tag :
-			lookup_address6(judge->image, address->first >> 64, address->first).tag;
+	uint32_t tag = tag_of_address(judge->image, address);
 	struct answer answer = { .verdict = (enum verdict)image_action(judge->image, tag) };
 
 	answer.ban = judge->bans && answer.verdict != VERDICT_ALLOW ?
@@ -123,8 +71,7 @@ struct answer explain_address(const struct judge *judge, const struct span *addr
 		return answer;
 	}
 	array_for_each(hole, judge->holes, const struct hole)
-		if (hole->family == address->family && hole->first <= address->first &&
-		    address->first <= hole->last)
+		if (hole_meets(hole, address))
 			answer.hole = hole;
 	if (answer.hole)
 		answer.cause = cite_listing(judge, address);
@@ -159,8 +106,9 @@ struct answer explain(const struct judge *judge, const struct query *query)
 	by_name = explain_subject(judge, &query->subject);
 	if (!query->has_address || by_name.verdict == VERDICT_DROP)
 		return by_name;
-	return by_name.verdict == VERDICT_PASS || by_address.verdict == VERDICT_FLAG ? by_address :
-										       by_name;
+	if (by_name.verdict == VERDICT_PASS || by_address.verdict == VERDICT_FLAG)
+		return by_address;
+	return by_name;
 }
 
 struct citation explain_overridden(const struct judge *judge, const struct query *query)

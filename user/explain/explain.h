@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* The verdict on an address, name or URL, from the same lookups that packets meet, and its cause.
- */
+/* The verdict on an address, name or URL, from the lookups that packets meet, and its cause. */
 #pragma once
 
+#include "explain/query.h"
 #include "image/flatten.h"
 #include "snapshot/bans.h"
-#include "snapshot/rules.h"
+#include "snapshot/ruling.h"
 
 struct judge {
 	const struct image *image;
@@ -40,16 +40,7 @@ struct answer {
 	const struct hole *hole; /* what spared it */
 };
 
-/* A query, parsed. A URL whose host is an address has both parts. */
-struct query {
-	bool has_address;
-	bool has_subject;
-	struct span address;
-	struct subject subject;
-};
-
 const char *verdict_name(enum verdict verdict);
-void query_parse(struct query *query, const char *text, size_t length);
 
 struct answer explain_address(const struct judge *judge, const struct span *address);
 struct answer explain(const struct judge *judge, const struct query *query);

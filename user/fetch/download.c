@@ -1,91 +1,16 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 #include "fetch/download.h"
 
-#include <ctype.h>
-#include <xxhash.h>
-
-#include "base/clock.h"
+#include "base/progress.h"
+#include "fetch/location.h"
 
 #define DEFAULT_STALL_SECONDS 20
 #define STALL_BYTES_A_SECOND 100L
 #define TOTAL_SECONDS 900L
 #define MAX_REDIRECTS 10L
-#define PROGRESS_MS 200
-#define MIN_SECRET_LENGTH 24
+#define POLL_MS 200
 #define HTTP_OK 200
 #define HTTP_NOT_MODIFIED 304
-
-/* Some feeds put the access key in the path: a long run of letters and digits that has both. */
-static bool mask_secrets(FILE *out, const char *path, const char *end)
-{
-	bool masked = false;
-
-	while (path < end) {
-		size_t run = 0, digits = 0;
-
-		for (; path + run < end && isalnum((uint8_t)path[run]); run++)
-			digits += !!isdigit((uint8_t)path[run]);
-		if (run >= MIN_SECRET_LENGTH && digits && digits < run) {
-			fputs("***", out);
-			masked = true;
-		} else {
-			fwrite(path, 1, run = MAX(run, 1), out);
-		}
-		path += run;
-	}
-	return masked;
-}
-
-/* A password may hold an unescaped slash, so everything up to the last '@' before the query goes.
- */
-static const char *skip_userinfo(const char *authority)
-{
-	size_t host_length = strcspn(authority, "/?#");
-	const char *colon = memchr(authority, ':', host_length);
-	bool odd_port = colon && *authority != '[' &&
-			colon + 1 + strspn(colon + 1, "0123456789") != authority + host_length;
-	const char *at = memrchr(authority, '@', host_length);
-
-	if (!at && odd_port)
-		at = strrchr(authority, '@');
-	return at ? at + 1 : authority;
-}
-
-char *url_public_name(const char *url)
-{
-	const char *authority = strstr(url, "://") + 3, *host = skip_userinfo(authority);
-	const char *path = host + strcspn(host, "/?#"), *query = path + strcspn(path, "?#");
-	char *name = NULL;
-	size_t size;
-	FILE *out = must(open_memstream(&name, &size));
-
-	fprintf(out, "%.*s%.*s", (int)(authority - url), url, (int)(path - host), host);
-	/* A short digest keeps two URLs apart that differ only in what is masked. */
-	if (mask_secrets(out, path, query) || *query == '?')
-		fprintf(out, "%s#%06x", *query == '?' ? "?***" : "",
-			(unsigned int)XXH3_64bits(path, strlen(path)) & 0xffffff);
-	fclose(out);
-	return must(name);
-}
-
-static void show_progress(struct download *download)
-{
-	__cleanup_free char *name = NULL;
-	uint64_t now_ms = clock_ms(CLOCK_MONOTONIC);
-
-	if (now_ms - download->shown_ms < PROGRESS_MS || !isatty(STDERR_FILENO))
-		return;
-	download->shown_ms = now_ms;
-	name = text_escape(download->name, strlen(download->name));
-	fprintf(stderr, "\r\033[Kdownloading %.55s: %s", name, text_bytes(download->received).text);
-}
-
-static void hide_progress(struct download *download)
-{
-	if (download->shown_ms)
-		fputs("\r\033[K", stderr);
-	download->shown_ms = 0;
-}
 
 static size_t on_data(char *data, size_t size, size_t count, void *context)
 {
@@ -151,14 +76,13 @@ static bool pump(struct download *download)
 		CURLMcode code = curl_multi_perform(download->multi, &active);
 		const CURLMsg *done = curl_multi_info_read(download->multi, &queued);
 
-		show_progress(download);
+		progress("downloading %s: %s", download->name, text_bytes(download->received).text);
 		if (done) {
 			download->running = false;
-			hide_progress(download);
 			return !done->data.result || transfer_failed(download, done->data.result);
 		}
 		if (!code && !download->block.bytes)
-			code = curl_multi_poll(download->multi, NULL, 0, PROGRESS_MS, NULL);
+			code = curl_multi_poll(download->multi, NULL, 0, POLL_MS, NULL);
 		if (code)
 			return failed(download->input.failure, "%s", curl_multi_strerror(code));
 	}
@@ -229,7 +153,7 @@ bool download_start(struct download *download, const char *url, const char *etag
 		.input = { read_download, failure },
 		.transfer = must(curl_easy_init()),
 		.multi = must(curl_multi_init()),
-		.name = url_public_name(url),
+		.name = location_public_name(url),
 		.running = true,
 		.block_unread = true,
 	};
@@ -268,7 +192,6 @@ void download_free(struct download *download)
 {
 	if (!download->transfer)
 		return;
-	hide_progress(download);
 	curl_multi_remove_handle(download->multi, download->transfer);
 	curl_easy_cleanup(download->transfer);
 	curl_multi_cleanup(download->multi);

@@ -16,7 +16,6 @@ struct download {
 	struct array block;
 	struct array peers; /* of struct span: the addresses that it tried */
 	uint64_t received;
-	uint64_t shown_ms;
 	bool running;
 	bool secure;
 	bool answered;
@@ -24,9 +23,6 @@ struct download {
 	bool unchanged; /* the server says that the validators still hold */
 	char error[CURL_ERROR_SIZE];
 };
-
-/* The URL with whatever could be a credential masked. */
-char *url_public_name(const char *url);
 
 /* Connects and waits for the response. `etag` and `modified` may be empty. */
 bool download_start(struct download *download, const char *url, const char *etag,

@@ -6,8 +6,7 @@
 
 static ssize_t damaged(struct gunzip *gunzip, const char *detail)
 {
-	failure_set(gunzip->input.failure, "cannot unpack it, so it is cut off or damaged: %s",
-		    detail);
+	input_damaged(&gunzip->input, detail);
 	return -1;
 }
 

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* gzip through zlib, because libarchive ignores its checksum. Other bytes go through as they are.
- */
+/* gzip through zlib, because libarchive ignores its checksum. Other bytes pass unchanged. */
 #pragma once
 
 #define ZLIB_CONST

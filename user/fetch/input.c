@@ -13,6 +13,11 @@ void failure_set(struct failure *failure, const char *format, ...)
 	va_end(args);
 }
 
+bool input_damaged(struct input *input, const char *detail)
+{
+	return failed(input->failure, "cannot unpack it, so it is cut off or damaged: %s", detail);
+}
+
 static ssize_t read_file(struct input *input, const void **block)
 {
 	struct file_input *file = (struct file_input *)input;

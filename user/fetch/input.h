@@ -16,11 +16,13 @@ struct failure {
 void failure_set(struct failure *failure, const char *format, ...) __printf(2, 3);
 
 struct input {
-	/* Points at the next block, which lasts until the next call. 0 at the end, -1 on failure.
-	 */
+	/* The next block, which lasts until the next call. 0 at the end, -1 on failure. */
 	ssize_t (*read)(struct input *input, const void **block);
 	struct failure *failure;
 };
+
+/* Fails an input that does not unpack, and returns false. */
+bool input_damaged(struct input *input, const char *detail);
 
 #define FILE_BLOCK_BYTES (128 << 10)
 

@@ -31,7 +31,8 @@ static bool decode(struct splitter *splitter, const char *block, size_t bytes)
 	array_append(undecoded, block, bytes);
 	in = undecoded->data;
 	left = undecoded->bytes;
-	array_reserve(text, room = left * 2);
+	room = left * 2;
+	array_reserve(text, room);
 	out = array_end(text);
 	if (iconv(splitter->utf16, &in, &left, &out, &room) == (size_t)-1 && errno != EINVAL)
 		return failed(splitter->failure, "it starts as UTF-16 but is not valid UTF-16");
@@ -81,6 +82,7 @@ static bool split(struct splitter *splitter)
 
 		if (stop - line > MAX_LINE_BYTES)
 			return too_long(splitter);
+		/* The LF of a CRLF ends no line of its own. */
 		splitter->lines += is_return || stop > line || !splitter->after_return;
 		splitter->after_return = is_return;
 		*stop = '\0';
@@ -151,10 +153,13 @@ static bool on_list_block(void *context, const char *block, size_t bytes)
 {
 	struct splitter *splitter = context;
 
-	return on_block(splitter, block, bytes) &&
-	       (splitter->lines <= MAX_LIST_LINES ||
-		failed(splitter->failure, "it has more than %s lines",
-		       text_count(MAX_LIST_LINES).text));
+	if (!on_block(splitter, block, bytes))
+		return false;
+	if (splitter->sink->advance)
+		splitter->sink->advance(splitter->sink, splitter->lines);
+	return splitter->lines <= MAX_LIST_LINES ||
+	       failed(splitter->failure, "it has more than %s lines",
+		      text_count(MAX_LIST_LINES).text);
 }
 
 static bool feed_as_it_is(struct input *input, block_fn consume, void *context)

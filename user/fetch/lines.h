@@ -11,6 +11,8 @@ struct line_sink {
 	bool (*preview)(struct line_sink *sink, const char *text, size_t bytes);
 	/* A line that is not empty, without its ending. It may hold NULs, and one follows it. */
 	bool (*line)(struct line_sink *sink, const char *line, size_t bytes, uint32_t number);
+	/* Hears from lines_read() after each block how far it has come. It may be NULL. */
+	void (*advance)(struct line_sink *sink, uint32_t lines);
 };
 
 /* Unpacks the input and splits it. The members of an archive count as one file. */

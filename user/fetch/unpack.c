@@ -3,32 +3,29 @@
 
 #include <archive.h>
 #include <archive_entry.h>
-#include <fnmatch.h>
 
-#include "base/text.h"
+#include "fetch/directory.h"
 #include "fetch/gunzip.h"
 
-bool is_clutter(const char *name)
-{
-	static const char *const patterns[] = {
-		".*",	    "*~",	"#*#",	     "*.bak",	"*.old",
-		"*.orig",   "*.rej",	"*.save",    "*.sw?",	"*.tmp",
-		"*.dpkg-*", "*.rpmnew", "*.rpmsave", "readme*", "licen[cs]e*",
-	};
-
-	name = basename(name);
-	for (size_t at = 0; at < ARRAY_SIZE(patterns); at++)
-		if (!fnmatch(patterns[at], name, FNM_CASEFOLD))
-			return true;
-	return false;
-}
-
-static la_ssize_t on_read(struct archive *archive, void *context, const void **block)
+static la_ssize_t on_read(__maybe_unused struct archive *archive, void *context, const void **block)
 {
 	struct input *input = context;
 
-	(void)archive;
 	return input->read(input, block);
+}
+
+static struct archive *new_archive_reader(void)
+{
+	struct archive *archive = must(archive_read_new());
+
+	archive_read_support_filter_xz(archive);
+	archive_read_support_filter_zstd(archive);
+	archive_read_support_filter_bzip2(archive);
+	archive_read_support_format_zip_streamable(archive);
+	archive_read_support_format_tar(archive);
+	archive_read_support_format_empty(archive);
+	archive_read_support_format_raw(archive);
+	return archive;
 }
 
 static void close_archive(struct archive **archive)
@@ -36,10 +33,9 @@ static void close_archive(struct archive **archive)
 	archive_read_free(*archive);
 }
 
-static bool damaged(struct archive *archive, struct failure *failure)
+static bool damaged(struct archive *archive, struct input *input)
 {
-	return failed(failure, "cannot unpack it, so it is cut off or damaged: %s",
-		      archive_error_string(archive) ?: "no detail");
+	return input_damaged(input, archive_error_string(archive) ?: "no detail");
 }
 
 static bool within_limit(uint64_t *total, size_t bytes, struct failure *failure)
@@ -48,7 +44,7 @@ static bool within_limit(uint64_t *total, size_t bytes, struct failure *failure)
 	return *total <= MAX_LIST_BYTES || failed(failure, "it is larger than 4 GiB unpacked");
 }
 
-static bool unpack_member(struct archive *archive, struct failure *failure, uint64_t *total,
+static bool unpack_member(struct archive *archive, struct input *input, uint64_t *total,
 			  block_fn consume, void *context)
 {
 	const void *block;
@@ -57,13 +53,13 @@ static bool unpack_member(struct archive *archive, struct failure *failure, uint
 	int status;
 
 	while ((status = archive_read_data_block(archive, &block, &bytes, &offset)) == ARCHIVE_OK) {
-		if (!within_limit(total, bytes, failure))
+		if (!within_limit(total, bytes, input->failure))
 			return false;
 		if (bytes && consume && !consume(context, block, bytes))
 			return false;
 	}
 	if (status != ARCHIVE_EOF)
-		return damaged(archive, failure);
+		return damaged(archive, input);
 	return !consume || consume(context, "", 0);
 }
 
@@ -84,20 +80,13 @@ bool unpack(struct input *input, block_fn consume, void *context)
 	/* A server may add its own layer to a file that is packed already. */
 	__cleanup(gunzip_close) struct gunzip *outer = gunzip_open(input);
 	__cleanup(gunzip_close) struct gunzip *gunzip = gunzip_open(&outer->input);
-	__cleanup(close_archive) struct archive *archive = must(archive_read_new());
+	__cleanup(close_archive) struct archive *archive = new_archive_reader();
 	struct archive_entry *entry;
 	uint64_t total = 0;
 	int status;
 
-	archive_read_support_filter_xz(archive);
-	archive_read_support_filter_zstd(archive);
-	archive_read_support_filter_bzip2(archive);
-	archive_read_support_format_zip_streamable(archive);
-	archive_read_support_format_tar(archive);
-	archive_read_support_format_empty(archive);
-	archive_read_support_format_raw(archive);
 	if (archive_read_open(archive, &gunzip->input, NULL, on_read, NULL))
-		return damaged(archive, input->failure);
+		return damaged(archive, input);
 	/* A warning is about a member's name, which does not matter here. */
 	while ((status = archive_read_next_header(archive, &entry)) == ARCHIVE_OK ||
 	       status == ARCHIVE_WARN) {
@@ -105,12 +94,11 @@ bool unpack(struct input *input, block_fn consume, void *context)
 			      (archive_entry_filetype(entry) == AE_IFREG &&
 			       !is_clutter(archive_entry_pathname(entry) ?: ""));
 
-		if (!unpack_member(archive, input->failure, &total, wanted ? consume : NULL,
-				   context))
+		if (!unpack_member(archive, input, &total, wanted ? consume : NULL, context))
 			return false;
 	}
 	if (status != ARCHIVE_EOF)
-		return damaged(archive, input->failure);
+		return damaged(archive, input);
 	/* tar takes a run of zero bytes, such as a crash leaves, for an empty archive. */
 	if (!total && (archive_format(archive) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR)
 		return failed(input->failure, "it is binary, not a list");

@@ -8,6 +8,3 @@
 typedef bool (*block_fn)(void *context, const char *block, size_t bytes);
 
 bool unpack(struct input *input, block_fn consume, void *context);
-
-/* Whether a member of an archive or a directory is a dotfile, an editor's backup or the like. */
-bool is_clutter(const char *name);

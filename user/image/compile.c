@@ -2,6 +2,7 @@
 #include "image/compile.h"
 
 #include "base/log.h"
+#include "base/progress.h"
 #include "image/hosts_fill.h"
 #include "image/names_fill.h"
 #include "image/ranges_fill.h"
@@ -26,7 +27,7 @@ static void fill_actions(struct image *image, const struct snapshot *snapshot)
 
 	memset(image->actions, ACTION_PASS, sizeof(image->actions));
 	for (uint32_t tag = 1; tag <= order.count; tag++)
-		image->actions[tag] = snapshot_list(snapshot, order.list_of_tag[tag])->info.action;
+		image->actions[tag] = tagged_list(snapshot, &order, tag)->info.action;
 	image->actions[TAG_APPROXIMATE] = image->actions[TAG_BANNED] = ACTION_DROP;
 }
 
@@ -68,15 +69,18 @@ int image_compile(struct compiled *compiled, const struct snapshot *snapshot, st
 	struct material material = { snapshot, .approximate = approximate };
 	int error = -EAGAIN;
 
+	progress("merging %s entries", text_count(snapshot_entries(snapshot)).text);
 	for (enum family family = 0; family < FAMILY_COUNT; family++)
 		material.flats[family] = flatten(snapshot, family, holes, approximate > 0);
 	for (uint32_t load = FIRST_LOAD_PERCENT; load >= LAST_LOAD_PERCENT && error == -EAGAIN;
 	     load -= LOAD_PERCENT_STEP) {
+		progress("compiling %s entries", text_count(snapshot_entries(snapshot)).text);
 		compiled_free(compiled);
 		error = fill_image(compiled, &material, load);
 	}
 	for (enum family family = 0; family < FAMILY_COUNT; family++)
 		flat_free(&material.flats[family]);
+	progress_wipe();
 	return error == -EAGAIN ? fail(error, "no hash key fits these lists; try again") : error;
 }
 

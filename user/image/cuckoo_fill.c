@@ -7,8 +7,7 @@
 #define PREFETCH_AHEAD 16
 #define MAX_FINAL_ROUNDS 2000
 
-/* A key that needs a slot. The bucket bit in `word` says which bucket to evict from if both are
- * full. */
+/* A key that needs a slot. If both its buckets are full, a bit of `word` says where to evict. */
 struct homeless {
 	uint64_t word;
 	uint64_t high;

@@ -4,17 +4,6 @@
 /* A range this small is quicker to find as single addresses, and takes no more room. */
 #define MAX_EXPANDED4 4
 
-struct tag_order tag_order_of(const struct snapshot *snapshot)
-{
-	struct tag_order order = {};
-
-	for (enum action action = 0; action < ACTION_PASS; action++)
-		for (size_t index = 0; index < snapshot_count(snapshot); index++)
-			if (snapshot_list(snapshot, index)->info.action == action)
-				order.list_of_tag[++order.count] = index;
-	return order;
-}
-
 struct collector {
 	struct array *hosts;
 	struct array spans;
@@ -56,8 +45,7 @@ static void collect_list(struct collector *collector, const struct snapshot *sna
 		next_hole = holes_next(holes, family, address);
 	}
 	array_for_each(range, &list->parts[PART_RANGES4 + family], const struct range)
-		holes_clip(holes, snapshot, index,
-			   (struct span){ range->first, range->last, family }, range->line, collect,
+		holes_clip(holes, snapshot, index, range_span(range, family), range->line, collect,
 			   collector);
 }
 
@@ -105,7 +93,7 @@ struct flat flatten(const struct snapshot *snapshot, enum family family, struct 
 	bool approximate_tags[TAG_COUNT] = {};
 
 	for (uint32_t tag = 1; tag <= order.count; tag++) {
-		const struct list *list = snapshot_list(snapshot, order.list_of_tag[tag]);
+		const struct list *list = tagged_list(snapshot, &order, tag);
 		struct collector collector = {
 			.hosts = &flat.hosts,
 			.tag = tag,

@@ -4,14 +4,7 @@
 
 #include "image/sparing.h"
 #include "image/steps.h"
-
-/* Which list each tag stands for. */
-struct tag_order {
-	uint8_t list_of_tag[TAG_COUNT];
-	uint32_t count;
-};
-
-struct tag_order tag_order_of(const struct snapshot *snapshot);
+#include "image/tag_order.h"
 
 /* One family. A host outranks the step that it lies in, and has its tag in place of a line. */
 struct flat {

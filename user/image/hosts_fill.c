@@ -11,11 +11,6 @@ static __always_inline struct hash hash_host(const struct image *image, enum fam
 				hash_host6(image, address >> 64, address);
 }
 
-static size_t hosts_count(const struct array *hosts, enum family family)
-{
-	return hosts->bytes / host_shape(family).size;
-}
-
 static __always_inline void feed_hosts(struct image *image, enum family family, const char *host,
 				       size_t count, struct cuckoo_key *keys)
 {

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 #include "image/names_fill.h"
 
-#include "image/flatten.h"
+#include "image/tag_order.h"
 #include "names.h"
-#include "snapshot/rules.h"
+#include "snapshot/ruling.h"
 
 #define PREFETCH_AHEAD 8
 
@@ -45,13 +45,14 @@ static uint32_t count_bytes(const char *text, size_t length, char wanted)
 }
 
 /* Makes sure that a search reaches the rule's key. */
-static void open_the_way(struct gatherer *gatherer, const char *text, const struct rule *rule)
+static void open_the_way(struct gatherer *gatherer, const struct list *list,
+			 const struct rule *rule)
 {
-	const char *slash = rule->flags & RULE_URL ? memchr(text, '/', rule->length) : NULL;
-	size_t host = slash ? (size_t)(slash - text) : rule->length;
+	const char *text = rule_text(list, rule);
+	size_t host = rule_host_length(list, rule);
 
 	gatherer->image->label_levels |= level_bit(count_bytes(text, host, '.') + 1);
-	if (!slash)
+	if (host == rule->length)
 		return;
 	add_node(gatherer, text, host, TAG_NONE, TAG_NONE, NODE_HAS_PATHS);
 	if (text[rule->length - 1] == '/')
@@ -62,8 +63,7 @@ static void open_the_way(struct gatherer *gatherer, const char *text, const stru
 static uint8_t strongest_list(const struct gatherer *gatherer, bool below)
 {
 	for (uint32_t tag = 1; tag <= gatherer->order.count; tag++) {
-		const struct list *list =
-			snapshot_list(gatherer->snapshot, gatherer->order.list_of_tag[tag]);
+		const struct list *list = tagged_list(gatherer->snapshot, &gatherer->order, tag);
 
 		if (rules_judge(list, &gatherer->subject, below).block)
 			return tag;
@@ -77,7 +77,7 @@ static void add_rule(struct gatherer *gatherer, const struct list *list, const s
 	const char *text = rule_text(list, rule);
 	bool contested = false;
 
-	open_the_way(gatherer, text, rule);
+	open_the_way(gatherer, list, rule);
 	if (list->parts[PART_EXCEPTIONS].bytes) {
 		rule_to_subject(list, rule, &gatherer->subject);
 		contested = rule->flags & RULE_EXCEPTION || rules_contest(list, &gatherer->subject);
@@ -93,8 +93,7 @@ static void add_rule(struct gatherer *gatherer, const struct list *list, const s
 
 static void add_part(struct gatherer *gatherer, uint32_t tag, enum list_part part)
 {
-	const struct list *list =
-		snapshot_list(gatherer->snapshot, gatherer->order.list_of_tag[tag]);
+	const struct list *list = tagged_list(gatherer->snapshot, &gatherer->order, tag);
 	const struct rule *rules = list->parts[part].data;
 	size_t count = array_count(&list->parts[part], struct rule);
 

@@ -71,14 +71,7 @@ bool hole_spares(const struct hole *hole, const struct list *list, const struct 
 	return !hole->on_link || entry->first != entry->last;
 }
 
-static bool hole_meets(const struct hole *hole, const struct span *entry)
-{
-	return hole->family == entry->family && hole->first <= entry->last &&
-	       entry->first <= hole->last;
-}
-
-/* A lifeline that the entry overrules can still lie in another hole, as when it is the SSH client.
- */
+/* A lifeline that the entry overrules may lie in another hole too, as the SSH client. */
 static bool any_hole_spares(const struct array *holes, const struct list *list,
 			    const struct span *entry)
 {

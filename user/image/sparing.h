@@ -37,6 +37,12 @@ static inline struct hole hole_of_span(const struct span *span, enum spare_reaso
 	return (struct hole){ span->first, span->last, span->family, .reason = reason };
 }
 
+static inline bool hole_meets(const struct hole *hole, const struct span *entry)
+{
+	return hole->family == entry->family && hole->first <= entry->last &&
+	       entry->first <= hole->last;
+}
+
 const char *spare_reason_name(enum spare_reason reason);
 
 /* The lifelines and, unless `bogons`, the local-use blocks, in order of address. */

@@ -9,6 +9,13 @@
 
 #define ACCEPT "; --force accepts that"
 
+/* How much some lists hold and cover. */
+struct footprint {
+	uint64_t entries;
+	uint64_t whole_tlds;
+	double public_shares[FAMILY_COUNT];
+};
+
 static double overlap(u128 first, u128 last, const struct span *span)
 {
 	first = MAX(first, span->first);
@@ -24,7 +31,7 @@ static double public_addresses(u128 first, u128 last, enum family family, const 
 	double count = overlap(first, last, &space);
 
 	array_for_each(hole, holes, const struct hole)
-		if (hole->family == family && hole->first <= last && first <= hole->last)
+		if (hole_meets(hole, &(struct span){ first, last, family }))
 			count -= overlap(MAX(first, hole->first), MIN(last, hole->last), &space);
 	return count;
 }
@@ -32,8 +39,7 @@ static double public_addresses(u128 first, u128 last, enum family family, const 
 static double public_share(const struct list *list, enum family family)
 {
 	__cleanup_array struct array holes = holes_make(&(struct array){}, false);
-	size_t hosts = list->parts[PART_HOSTS4 + family].bytes / host_shape(family).size;
-	double covered = (double)hosts;
+	double covered = (double)hosts_count(&list->parts[PART_HOSTS4 + family], family);
 	const struct range *widest = NULL;
 
 	array_for_each(range, &list->parts[PART_RANGES4 + family], const struct range) {
@@ -47,7 +53,7 @@ static double public_share(const struct list *list, enum family family)
 	return covered / public_addresses(0, low_bits(family_bits(family)), family, &holes);
 }
 
-void footprint_add(struct footprint *footprint, const struct list *list)
+static void footprint_add(struct footprint *footprint, const struct list *list)
 {
 	footprint->entries += list_entries(list);
 	footprint->whole_tlds += list->info.whole_tlds;
@@ -55,7 +61,8 @@ void footprint_add(struct footprint *footprint, const struct list *list)
 		footprint->public_shares[family] += public_share(list, family);
 }
 
-bool guard_update(const struct footprint *old, const struct footprint *new, struct failure *failure)
+static bool guard_footprint(const struct footprint *old, const struct footprint *new,
+			    struct failure *failure)
 {
 	if (old->entries > SHRINK_MIN_ENTRIES && new->entries * SHRINK_FACTOR < old->entries)
 		return failed(failure, "it %s, from %s entries to %s" ACCEPT,
@@ -73,4 +80,44 @@ bool guard_update(const struct footprint *old, const struct footprint *new, stru
 	}
 	return old->whole_tlds || !new->whole_tlds ||
 	       failed(failure, "it gained its first whole top-level domain" ACCEPT);
+}
+
+bool guard_lists(const struct snapshot *previous, const struct group *group,
+		 const struct array *lists, struct failure *failure)
+{
+	struct footprint before[ACTION_PASS] = {}, after[ACTION_PASS] = {};
+
+	if (!group_first(group, previous))
+		return true;
+	array_for_each(list, &previous->lists, const struct list)
+		if (group_holds(group, list))
+			footprint_add(&before[list->info.action], list);
+	array_for_each(list, lists, const struct list)
+		footprint_add(&after[list->info.action], list);
+	for (enum action action = 0; action < ACTION_PASS; action++)
+		if (!guard_footprint(&before[action], &after[action], failure))
+			return false;
+	return true;
+}
+
+bool guard_list(const struct snapshot *previous, const struct group *group, const struct list *list,
+		struct failure *failure)
+{
+	const struct list *old = group_first(group, previous);
+	struct array lists = array_borrow(list, sizeof(*list));
+	bool was_empty = old && !list_understood(old);
+
+	if (!guard_lists(previous, group, &lists, failure))
+		return false;
+	if (list->info.remote && !list_understood(list) && !was_empty)
+		return failed(failure, "the download is empty" ACCEPT);
+	return true;
+}
+
+bool guard_directory(const struct snapshot *previous, const struct group *group,
+		     const struct array *paths, struct failure *failure)
+{
+	if (!paths->bytes && group_first(group, previous))
+		return failed(failure, "it is now empty" ACCEPT);
+	return true;
 }

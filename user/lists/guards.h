@@ -3,15 +3,19 @@
 #pragma once
 
 #include "fetch/input.h"
-#include "snapshot/list.h"
+#include "lists/group.h"
 
-/* How much some lists hold and cover. */
-struct footprint {
-	uint64_t entries;
-	uint64_t whole_tlds;
-	double public_shares[FAMILY_COUNT];
-};
+/*
+ * Each compares what a source gives now with its `group` in the previous snapshot, and returns
+ * false with the cause in `failure` if it objects.
+ */
+bool guard_list(const struct snapshot *previous, const struct group *group, const struct list *list,
+		struct failure *failure);
 
-void footprint_add(struct footprint *footprint, const struct list *list);
-bool guard_update(const struct footprint *old, const struct footprint *new,
-		  struct failure *failure);
+/* A snapshot's lists are weighed together, since their names are its builder's to change. */
+bool guard_lists(const struct snapshot *previous, const struct group *group,
+		 const struct array *lists, struct failure *failure);
+
+/* Only objects if no paths are left. Each file then meets guard_list(). */
+bool guard_directory(const struct snapshot *previous, const struct group *group,
+		     const struct array *paths, struct failure *failure);

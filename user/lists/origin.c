@@ -3,7 +3,7 @@
 
 #include <time.h>
 
-#include "lists/source.h"
+#include "fetch/location.h"
 
 bool origin_open(struct origin *origin, const char *location, const struct list *old,
 		 blame_fn blame, struct failure *failure)

@@ -16,8 +16,7 @@ struct origin {
 
 #define __cleanup_origin __cleanup(origin_close)
 
-/* With `old`, a server is asked only for changes, and `download.unchanged` says if there are none.
- */
+/* With `old`, a server is asked only for changes; `download.unchanged` says there are none. */
 bool origin_open(struct origin *origin, const char *location, const struct list *old,
 		 blame_fn blame, struct failure *failure);
 

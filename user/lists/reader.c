@@ -2,6 +2,7 @@
 #include "lists/reader.h"
 
 #include "base/log.h"
+#include "base/progress.h"
 #include "fetch/lines.h"
 #include "formats/line.h"
 #include "snapshot/file.h"
@@ -18,16 +19,21 @@ struct reader {
 	char work[MAX_LINE_BYTES + 1];
 };
 
+/* Every other byte is zero. */
+static bool starts_like_utf16(const char *text, size_t bytes)
+{
+	return bytes >= 4 && !text[0] != !text[1] && !text[0] == !text[2] && !text[1] == !text[3];
+}
+
 static bool on_preview(struct line_sink *sink, const char *text, size_t bytes)
 {
 	struct reader *reader = (struct reader *)sink;
 	size_t start = 0;
 
-	if (bytes >= strlen(SNAPSHOT_MAGIC) &&
-	    !memcmp(text, SNAPSHOT_MAGIC, strlen(SNAPSHOT_MAGIC)))
+	if (snapshot_has_magic(text, bytes))
 		return failed(reader->failure,
 			      "it is a snapshot, not a list; name it with --snapshot");
-	if (bytes >= 4 && !text[0] != !text[1] && !text[0] == !text[2] && !text[1] == !text[3])
+	if (starts_like_utf16(text, bytes))
 		return failed(reader->failure,
 			      "it is binary, or UTF-16 with no byte-order mark; save it as UTF-8");
 	while (start < bytes && text[start] && strchr(" \t\r\n\xef\xbb\xbf", text[start]))
@@ -43,8 +49,7 @@ static bool on_preview(struct line_sink *sink, const char *text, size_t bytes)
 
 static bool is_mostly_rejected(const struct list *list)
 {
-	return list->info.rejected >
-	       list_entries(list) + list->info.exceptions + list->info.skipped;
+	return list->info.rejected > list_understood(list);
 }
 
 static bool fits(struct reader *reader)
@@ -70,6 +75,15 @@ static bool on_line(struct line_sink *sink, const char *line, size_t bytes, uint
 	return fits(reader) && !(list->info.rejected > HOPELESS_LINES && is_mostly_rejected(list));
 }
 
+static void on_advance(struct line_sink *sink, uint32_t lines)
+{
+	const struct list *list = ((struct reader *)sink)->parser.list;
+
+	/* A download shows its own progress. */
+	if (!list->info.remote)
+		progress("reading %s: %s lines", list_name(list), text_count(lines).text);
+}
+
 static void report_lines(const struct parser *parser)
 {
 	const struct list *list = parser->list;
@@ -83,8 +97,10 @@ static void report_lines(const struct parser *parser)
 
 static void finish(struct reader *reader)
 {
-	const struct rule *excess = parser_finish(&reader->parser);
+	const struct rule *excess;
 
+	progress("sorting %s", list_name(reader->parser.list));
+	excess = parser_finish(&reader->parser);
 	if (excess)
 		failure_set(reader->failure,
 			    "by line %u, more than %d $denyallow rules mention %.*s; merge them",
@@ -96,7 +112,7 @@ bool list_read(struct list *list, struct input *input, struct array *tallies)
 {
 	__cleanup_free struct reader *reader = zalloc(sizeof(*reader));
 
-	reader->sink = (struct line_sink){ on_preview, on_line };
+	reader->sink = (struct line_sink){ on_preview, on_line, on_advance };
 	reader->failure = input->failure;
 	reader->parser.list = list;
 	if (lines_read(input, &reader->sink))

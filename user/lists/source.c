@@ -82,3 +82,26 @@ bool sources_are_sound(const struct array *sources)
 			return false;
 	return true;
 }
+
+static bool is_mistaken_for(const struct source *one, const struct source *other, const char *name)
+{
+	__cleanup_free char *other_name = location_public_name(other->location);
+
+	return one->action == other->action && !strcmp(name, other_name) &&
+	       strcmp(one->location, other->location) != 0;
+}
+
+int sources_check_distinct(const struct array *sources)
+{
+	array_for_each(source, sources, const struct source) {
+		__cleanup_free char *name = location_public_name(source->location);
+
+		for (const struct source *other = sources->data; other < source; other++)
+			if (is_url(name) && is_mistaken_for(source, other, name))
+				return fail(
+					-EINVAL,
+					"%s is named twice with different credentials; add ?2 to one URL to tell them apart",
+					name);
+	}
+	return 0;
+}

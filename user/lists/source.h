@@ -4,6 +4,7 @@
 
 #include <limits.h>
 
+#include "fetch/location.h"
 #include "snapshot/list.h"
 
 /* Saved as it is. */
@@ -16,11 +17,6 @@ struct source {
 	char location[PATH_MAX];
 };
 
-static inline bool is_url(const char *location)
-{
-	return !strncasecmp(location, "http://", 7) || !strncasecmp(location, "https://", 8);
-}
-
 /* Appends to an array of struct source. A path becomes absolute, with its symlinks unresolved. */
 int sources_add(struct array *sources, enum action action, bool is_snapshot, const char *argument);
 
@@ -28,3 +24,6 @@ int sources_add(struct array *sources, enum action action, bool is_snapshot, con
 void sources_keep_other_kinds(struct array *sources, const struct array *remembered);
 
 bool sources_are_sound(const struct array *sources);
+
+/* Refuses two URLs with one public name: a list is known by that, so only one would be read. */
+int sources_check_distinct(const struct array *sources);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 #include "monitor/recent.h"
 
-#include <sys/random.h>
 #include <xxhash.h>
 
 #include "base/memory.h"
@@ -16,8 +15,7 @@ struct recent *recent_new(int64_t period_ms)
 	struct recent *recent = zalloc(sizeof(*recent));
 
 	recent->period_ms = period_ms;
-	if (getrandom(&recent->seed, sizeof(recent->seed), 0) < 0)
-		recent->seed = (uintptr_t)recent;
+	arc4random_buf(&recent->seed, sizeof(recent->seed));
 	return recent;
 }
 

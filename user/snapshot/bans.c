@@ -44,18 +44,21 @@ void bans_sort(struct array *bans)
 struct array bans_merge(const struct array *bans, const struct array *changes, bool lift,
 			int64_t now_ms)
 {
-	size_t olds = array_count(bans, struct ban), news = array_count(changes, struct ban);
-	const struct ban *old = bans->data, *new = changes->data;
+	size_t old_left = array_count(bans, struct ban),
+	       changes_left = array_count(changes, struct ban);
+	const struct ban *old = bans->data, *change = changes->data;
 	struct array merged = {};
 
 	array_reserve(&merged, bans->bytes + changes->bytes);
-	while (olds || news) {
-		struct ban ban = olds && (!news || ban_compare(old, new) <= 0) ? *old : *new;
+	while (old_left || changes_left) {
+		struct ban ban = old_left && (!changes_left || ban_compare(old, change) <= 0) ?
+					 *old :
+					 *change;
 
-		for (; olds && !ban_compare(old, &ban); olds--)
+		for (; old_left && !ban_compare(old, &ban); old_left--)
 			old++;
-		for (; news && !ban_compare(new, &ban); news--, new ++)
-			ban.expiry_ms = lift ? 0 : MAX(ban.expiry_ms, new->expiry_ms);
+		for (; changes_left && !ban_compare(change, &ban); changes_left--, change++)
+			ban.expiry_ms = lift ? 0 : MAX(ban.expiry_ms, change->expiry_ms);
 		if (ban.expiry_ms > now_ms)
 			*array_push(&merged, struct ban) = ban;
 	}

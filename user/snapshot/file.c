@@ -113,8 +113,7 @@ const char *snapshot_parse(struct snapshot *snapshot, const struct array *file,
 	const struct header *header = file->data;
 	struct array directory;
 
-	if (file->bytes < sizeof(header->magic) ||
-	    memcmp(header->magic, SNAPSHOT_MAGIC, sizeof(header->magic)) != 0)
+	if (!snapshot_has_magic(file->data, file->bytes))
 		return "it is not a bloomxdp snapshot";
 	if (file->bytes < sizeof(*header))
 		return "it is cut off";

@@ -6,6 +6,12 @@
 
 #define SNAPSHOT_MAGIC "\211BLMXDP\n"
 
+static inline bool snapshot_has_magic(const void *start, size_t bytes)
+{
+	return bytes >= strlen(SNAPSHOT_MAGIC) &&
+	       !memcmp(start, SNAPSHOT_MAGIC, strlen(SNAPSHOT_MAGIC));
+}
+
 enum snapshot_checks {
 	CHECK_ALL,
 	/* Skips the entries, for commands that must answer at once and compile nothing. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 #include "snapshot/list.h"
 
+#define RANGE_SHAPE RECORD_SHAPE(struct range, first)
 #define SPAN_SHAPE RECORD_SHAPE(struct span, first)
 
 const char *action_name(enum action action)
@@ -103,8 +104,7 @@ static void cut_exceptions(struct list *list, struct array *exceptions)
 			add_around(list, &(struct span){ address, address, family },
 				   host_line(host, family), exceptions);
 		}
-		/* Many wide entries around many exceptions would multiply; the caller refuses that.
-		 */
+		/* Wide entries multiply around many exceptions; the caller refuses that. */
 		array_for_each(range, &whole.parts[PART_RANGES4 + family], const struct range)
 			if (list->info.addresses <= MAX_ENTRIES)
 				add_around(list,
@@ -121,8 +121,7 @@ void list_finish_addresses(struct list *list, struct array *exceptions)
 		cut_exceptions(list, exceptions);
 	for (enum family family = 0; family < FAMILY_COUNT; family++) {
 		hosts_sort_unique(&list->parts[PART_HOSTS4 + family], family);
-		sort_records(&list->parts[PART_RANGES4 + family],
-			     RECORD_SHAPE(struct range, first));
+		sort_records(&list->parts[PART_RANGES4 + family], RANGE_SHAPE);
 		link_outer_ranges(&list->parts[PART_RANGES4 + family]);
 	}
 }
@@ -146,12 +145,12 @@ uint32_t list_find_address(const struct list *list, const struct span *address, 
 	*entry = *address;
 	if (host && record_key(host, shape) == address->first)
 		return host_line(host, address->family);
-	count = records_up_to(ranges, RECORD_SHAPE(struct range, first), address->first);
+	count = records_up_to(ranges, RANGE_SHAPE, address->first);
 	while (count) {
 		const struct range *range = (const struct range *)ranges->data + count - 1;
 
 		if (range->last >= address->first) {
-			*entry = (struct span){ range->first, range->last, address->family };
+			*entry = range_span(range, address->family);
 			return range->line;
 		}
 		count = range->outer < count - 1 ? range->outer + 1 : 0;
@@ -163,7 +162,7 @@ static bool ranges_are_sound(const struct array *ranges, enum family family)
 {
 	uint32_t index = 0;
 
-	if (!records_are_sorted(ranges, RECORD_SHAPE(struct range, first)))
+	if (!records_are_sorted(ranges, RANGE_SHAPE))
 		return false;
 	array_for_each(range, ranges, const struct range) {
 		if (range->first >= range->last || range->last > low_bits(family_bits(family)) ||
@@ -185,7 +184,7 @@ bool list_addresses_are_sound(const struct list *list)
 		if (!records_are_sorted(hosts, host_shape(family)) ||
 		    !ranges_are_sound(ranges, family))
 			return false;
-		addresses += hosts->bytes / host_shape(family).size;
+		addresses += hosts_count(hosts, family);
 		addresses += array_count(ranges, struct range);
 	}
 	return addresses <= list->info.addresses && list->info.addresses <= MAX_ENTRIES;

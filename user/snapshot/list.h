@@ -65,6 +65,11 @@ struct list {
 	struct array parts[PART_COUNT];
 };
 
+static inline struct span range_span(const struct range *range, enum family family)
+{
+	return (struct span){ range->first, range->last, family };
+}
+
 static inline const char *list_text(const struct list *list, enum list_part part)
 {
 	return list->parts[part].bytes ? list->parts[part].data : "";
@@ -79,6 +84,11 @@ static inline struct record_shape host_shape(enum family family)
 {
 	return family == IPV4 ? RECORD_SHAPE(struct host4, address) :
 				RECORD_SHAPE(struct host6, address);
+}
+
+static inline size_t hosts_count(const struct array *hosts, enum family family)
+{
+	return hosts->bytes / host_shape(family).size;
 }
 
 static inline uint32_t host_line(const void *host, enum family family)
@@ -112,6 +122,12 @@ static inline void list_add_span(struct list *list, const struct span *span, uin
 static inline uint64_t list_entries(const struct list *list)
 {
 	return list->info.addresses + list->info.names + list->info.urls;
+}
+
+/* Entries, exceptions and valid rules that were skipped. */
+static inline uint64_t list_understood(const struct list *list)
+{
+	return list_entries(list) + list->info.exceptions + list->info.skipped;
 }
 
 const char *action_name(enum action action);

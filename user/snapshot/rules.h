@@ -49,8 +49,16 @@ static inline const char *rule_text(const struct list *list, const struct rule *
 	return (const char *)list->parts[PART_RULE_TEXT].data + rule->offset;
 }
 
-/* Stores a rule's canonical text and appends the rule to `rules`, which is usually a list's part.
- */
+/* The length of the text before any path. */
+static inline size_t rule_host_length(const struct list *list, const struct rule *rule)
+{
+	const char *text = rule_text(list, rule);
+	const char *slash = rule->flags & RULE_URL ? memchr(text, '/', rule->length) : NULL;
+
+	return slash ? (size_t)(slash - text) : rule->length;
+}
+
+/* Stores a rule's canonical text and appends the rule to `rules`, usually one of the list's. */
 void rules_push(struct list *list, struct array *rules, const char *text, size_t length,
 		unsigned int flags, uint32_t line);
 
@@ -60,20 +68,18 @@ void rules_push(struct list *list, struct array *rules, const char *text, size_t
  */
 const struct rule *rules_finish(struct list *list, struct array *cancelled);
 
+/* Rules with one text, in the order that they were read. */
+struct rule_run {
+	const struct rule *first;
+	size_t count;
+};
+
+/* Searches sorted `rules`, whose texts are in `list`. */
+struct rule_run rules_find(const struct list *list, const struct array *rules, const void *text,
+			   size_t length);
+
 bool rules_share_text(const struct list *list, const struct rule *one, const struct rule *other);
 
 bool rules_are_sound(const struct list *list);
-
-/* What one list says of a subject. `block` is NULL if no rule covers it or all are lifted. */
-struct ruling {
-	const struct rule *block;
-	const struct rule *exception; /* one that lifted a block */
-};
-
-/* With `below`, the question is about something below the subject that no rule names. */
-struct ruling rules_judge(const struct list *list, const struct subject *subject, bool below);
-
-/* Whether an exception is written for any of the subject's keys. */
-bool rules_contest(const struct list *list, const struct subject *subject);
 
 void rule_to_subject(const struct list *list, const struct rule *rule, struct subject *subject);
