@@ -146,6 +146,13 @@ def test_every_member_of_a_zip_is_read(tmp_path):
             "ns.example admin.example",
         ),
         (
+            "  SOA ns.example. admin.example. (\n 1 ; serial\n 3600\n 600\n 86400\n 60 )\n"
+            "a.test CNAME .",
+            NAME,
+            "a.test",
+            "ns.example admin.example",
+        ),
+        (
             "rpz.example. 60 IN SOA ns.example. admin.example. 1 2 3 4 5\n"
             "rpz.example. 60 IN NS ns.example.\na.test.rpz.example. 60 IN CNAME .",
             NAME,

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
-/* Adblock Plus and AdGuard rules. One that a packet filter cannot honour is skipped, never widened.
- */
+/* Adblock Plus and AdGuard rules. What a packet filter cannot honour is skipped, never widened. */
 #include "formats/formats.h"
 #include "formats/url_syntax.h"
 
@@ -15,6 +14,7 @@ struct adblock_rule {
 	bool subdomains;
 };
 
+/* Optional domains, then a marker such as ##, #@#, #$# or #?#, then a selector. */
 static bool is_cosmetic(const char *line)
 {
 	while (is_label_byte(*line) || (*line && strchr(".,~*", *line)) || *line & 0x80)
@@ -60,8 +60,9 @@ static bool add_name(struct parser *parser, const struct name *name, struct adbl
 	if (rule->denyallow && !denyallow_is_valid(rule->denyallow))
 		return parser_skip(parser, pattern);
 	parser_add_name(parser, name, rule->flags | (rule->denyallow ? RULE_NARROWED : 0));
-	for (char *kept;
-	     !(rule->flags & RULE_CANCEL) && (kept = strsep(&rule->denyallow, "|")) && *kept;)
+	if (rule->flags & RULE_CANCEL)
+		return true;
+	for (char *kept; (kept = strsep(&rule->denyallow, "|")) && *kept;)
 		parser_add_name_text(parser, kept, strlen(kept), RULE_DOMAIN | RULE_LIFTS_LINE);
 	return true;
 }
@@ -75,6 +76,13 @@ static bool add_address(struct parser *parser, const struct span *span,
 	    (rule->flags & RULE_EXCEPTION && parser->list->info.action != ACTION_ALLOW))
 		return parser_except_span(parser, span);
 	return parser_add_span(parser, span);
+}
+
+static const char *why_no_name(const char *host)
+{
+	if (strchr(host, '*'))
+		return pattern;
+	return strchr(host, ':') ? narrowed : fragment;
 }
 
 static bool read_host(struct parser *parser, char *host, bool terminated, struct adblock_rule *rule)
@@ -97,9 +105,7 @@ static bool read_host(struct parser *parser, char *host, bool terminated, struct
 		rule->flags |= rule->subdomains ? RULE_DOMAIN : RULE_SELF;
 	}
 	if (parse_name(host, strlen(host), &name))
-		return parser_skip(parser, strchr(host, '*') ? pattern :
-					   strchr(host, ':') ? narrowed :
-							       fragment);
+		return parser_skip(parser, why_no_name(host));
 	if (!terminated && (host[length - 1] == '.' || name.labels == 1))
 		return parser_skip(parser, fragment);
 	return add_name(parser, &name, rule);
@@ -176,9 +182,9 @@ static bool is_clean(char *line)
 	    (url_scheme_length(line, strlen(line)) || is_table_row(line)))
 		return true;
 	end = scan_span(line, &span, &problem);
-	if (end && (!*end || *end == ' ' || *end == '\t'))
+	if (end && (!*end || is_blank(*end)))
 		return true;
-	return !parse_name(line, strcspn(line, " \t"), &name) && name.labels > 1 &&
+	return !parse_name(line, word_length(line), &name) && name.labels > 1 &&
 	       !is_file_name(&name);
 }
 

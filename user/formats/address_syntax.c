@@ -98,10 +98,8 @@ static const char *scan_range_end(const char *text, const char *first_end, struc
 	struct span last;
 	const char *end = scan_address(text, &last);
 
-	/* "192.0.2.1 - 5 attempts" is a remark, but "192.0.2.1-5" and "192.0.2.1 - 192.0.2" are
-	 * not. */
-	if (!end &&
-	    (!is_digit(*text) || (*first_end != '-' && text[strspn(text, "0123456789")] == ' ')))
+	/* "192.0.2.1 - 5 tries" is a remark; "192.0.2.1-5" and "192.0.2.1 - 192.0.2" are not. */
+	if (!end && (!is_digit(*text) || (*first_end != '-' && text[count_digits(text)] == ' ')))
 		return first_end;
 	if (!end)
 		*problem = "a range needs a whole address at each end";

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/address.h"
+#include "formats/words.h"
 
 /*
  * Each scanner reads a prefix of NUL-terminated text and returns where it stopped, or NULL if the
@@ -27,14 +28,9 @@ static inline bool is_sink(const struct span *address)
 	return !address->first || address->first >> 24 == 127;
 }
 
-static inline bool is_digit(char character)
+static inline bool is_sink_text(const char *text)
 {
-	return (uint8_t)(character - '0') < 10;
-}
+	struct span address;
 
-static inline const char *skip_blanks(const char *text)
-{
-	while (*text == ' ' || *text == '\t')
-		text++;
-	return text;
+	return parse_address(text, &address) && is_sink(&address);
 }

@@ -27,8 +27,7 @@ bool is_table_row(char *line);
 /* A comment that may be a table's header. */
 void read_commented_header(struct parser *parser, char *text);
 
-/* What only several lines together can show. `lines` are the list's first few that are not
- * comments. */
+/* What only several lines together can show. `lines` are the first few that are no comments. */
 void preview_hosts(struct parser *parser, char *const *lines, size_t count);
 void preview_table(struct parser *parser, char *const *lines, size_t count);
 

@@ -5,13 +5,20 @@
 #define SEPARATORS " \t,;\""
 #define MIN_SHARED_SINK_LINES 3
 
+static size_t name_length(const char *text)
+{
+	return strcspn(text, SEPARATORS "#");
+}
+
 static bool is_own_name(const char *name, size_t length)
 {
-	return ((*name == 'l' || *name == 'b') &&
-		is_one_of(
-			name, length,
-			" localhost localhost.localdomain localhost4 localhost6 localhost4.localdomain4 localhost6.localdomain6 broadcasthost ")) ||
-	       (starts_with(name, "ip6-") && !memchr(name, '.', length));
+	static const char own[] = " localhost localhost.localdomain localhost4 localhost6"
+				  " localhost4.localdomain4 localhost6.localdomain6 broadcasthost ";
+
+	/* The first letter spares most names the search. */
+	if (*name == 'l' || *name == 'b')
+		return is_one_of(name, length, own);
+	return starts_with(name, "ip6-") && !memchr(name, '.', length);
 }
 
 /* Returns where the names start, or NULL if the line is not an address and then a word. */
@@ -19,16 +26,15 @@ static const char *scan_mapping(const char *line, struct span *address)
 {
 	const char *end = scan_address(line + (*line == '"'), address);
 
-	if (!end && line[0] == '0' && (line[1] == ' ' || line[1] == '\t')) {
+	if (!end && line[0] == '0' && is_blank(line[1])) {
 		*address = (struct span){};
 		end = line + 1;
 	}
 	if (end && *end == '%')
 		end += strcspn(end, SEPARATORS);
-	if (!end || !*end || !strchr(SEPARATORS, *end) || *skip_blanks(end) == '#' ||
-	    (*end == ' ' && *skip_blanks(end) == ';'))
+	if (!end || !*end || !strchr(SEPARATORS, *end))
 		return NULL;
-	end += strspn(end, SEPARATORS);
+	end = skip_separators(end, SEPARATORS);
 	return is_label_byte(*end) || *end & 0x80 || *end == '*' ? end : NULL;
 }
 
@@ -36,7 +42,7 @@ static bool is_dotted_name(const char *text)
 {
 	struct name name;
 
-	return !parse_name(text, strcspn(text, SEPARATORS "#"), &name) && name.labels > 1;
+	return !parse_name(text, name_length(text), &name) && name.labels > 1;
 }
 
 /* Some files send every name to a web server of their own instead of to 0.0.0.0. */
@@ -60,8 +66,8 @@ void preview_hosts(struct parser *parser, char *const *lines, size_t count)
 
 static void add_names(struct parser *parser, const char *text)
 {
-	while (*text && *text != '#') {
-		size_t length = strcspn(text, SEPARATORS "#");
+	while (*text) {
+		size_t length = name_length(text);
 		size_t wildcard = starts_with(text, "*.") ? 2 : 0;
 		struct name name;
 		const char *problem = parse_name(text + wildcard, length - wildcard, &name);
@@ -73,33 +79,36 @@ static void add_names(struct parser *parser, const char *text)
 		}
 		if (!problem && name.labels > 1 && !is_own_name(text, length))
 			parser_add_name(parser, &name, wildcard ? RULE_DOMAIN : RULE_SELF);
-		text += length;
-		if (*text == ' ' && *skip_blanks(text) == ';')
-			return;
-		text += strspn(text, SEPARATORS);
+		text = skip_separators(text + length, SEPARATORS);
 	}
+}
+
+/* "0.0.0.0 - 0.255.255.255", "0.0.0.0,0.255.255.255" and "127.0.0.1 5" are no mappings. */
+static bool continues_address(const char *text)
+{
+	struct span other;
+	const char *end = scan_address(text, &other);
+
+	if (*text == '-' || !text[count_digits(text)])
+		return true;
+	return end && other.first && *end != '.' && !is_label_byte(*end);
 }
 
 bool read_hosts(struct parser *parser, char *line)
 {
-	struct span address, other;
+	struct span address;
 	const char *names = scan_mapping(line, &address);
 
 	if (!names)
 		return false;
 	if (is_sink(&address) || span_covers(&parser->shared_sink, &address)) {
-		const char *end = scan_address(names, &other);
-
-		/* "0.0.0.0 - 0.255.255.255", "0.0.0.0,0.255.255.255" and "127.0.0.1 5" are no
-		 * mappings. */
-		if (*names == '-' || (end && *end != '.' && other.first && !is_label_byte(*end)) ||
-		    !names[strspn(names, "0123456789")])
+		if (continues_address(names))
 			return false;
 		parser->is_hosts = true;
 		add_names(parser, names);
 		return true;
 	}
-	if (is_own_name(names, strcspn(names, SEPARATORS "#")))
+	if (is_own_name(names, name_length(names)))
 		return true;
 	return parser->is_hosts && is_dotted_name(names) &&
 	       parser_skip(parser, "a hosts line that gives a name a real address");

@@ -14,34 +14,40 @@ static const format_fn formats[] = {
 	read_table_row, read_plain,
 };
 
-/* Besides blanks, what copying and pasting leaves: byte-order marks, no-break and zero-width
- * spaces. */
+/* Blanks, and what pasting leaves: byte-order marks, no-break and zero-width spaces. */
 static size_t invisible_at(const char *text, size_t length)
 {
-	if (length && (*text == ' ' || *text == '\t' || *text == '\f' || *text == '\x1a'))
+	if (length && (is_blank(*text) || *text == '\f' || *text == '\x1a'))
 		return 1;
 	if (length < 2 || !(*text & 0x80))
 		return 0;
 	if (!memcmp(text, "\xc2\xa0", 2))
 		return 2;
-	return length >= 3 && (!memcmp(text, "\xef\xbb\xbf", 3) ||
-			       !memcmp(text, "\xe2\x80\x8b", 3)) ?
-		       3 :
-		       0;
+	if (length >= 3 && (!memcmp(text, "\xef\xbb\xbf", 3) || !memcmp(text, "\xe2\x80\x8b", 3)))
+		return 3;
+	return 0;
+}
+
+static size_t invisible_before(const char *end, size_t length)
+{
+	size_t longest = length && end[-1] & 0x80 ? 3 : 1;
+
+	for (size_t size = 1; size <= MIN(length, longest); size++)
+		if (invisible_at(end - size, size) == size)
+			return size;
+	return 0;
 }
 
 static char *trim(char *text, size_t length)
 {
-	for (size_t size; (size = invisible_at(text, length)); length -= size)
+	size_t size;
+
+	while ((size = invisible_at(text, length))) {
 		text += size;
-	for (size_t size = 1; size <= MIN(length, 3);) {
-		if (invisible_at(text + length - size, size) == size) {
-			length -= size;
-			size = 1;
-		} else {
-			size += text[length - 1] & 0x80 ? 1 : 3;
-		}
+		length -= size;
 	}
+	while ((size = invisible_before(text + length, length)))
+		length -= size;
 	text[length] = '\0';
 	return text;
 }
@@ -92,14 +98,9 @@ static char *prepare(const char *line, size_t length, char *work)
 	return unwrap(lower(line, length, work));
 }
 
-static bool is_comment(const char *line)
-{
-	return *line == '#' || *line == '!' || *line == ';' || (line[0] == '/' && line[1] == '/');
-}
-
 static bool is_blank_row(const char *line)
 {
-	while (*line == ',' || *line == ';' || *line == '"' || *line == '\t' || *line == ' ')
+	while (*line == ',' || *line == ';' || *line == '"' || is_blank(*line))
 		line++;
 	return !*line;
 }
@@ -127,8 +128,7 @@ static bool read_bare(struct parser *parser, const char *line, size_t length)
 	return parser_add_name(parser, &name, RULE_DOMAIN);
 }
 
-/* Adds a line to a row that has a line break in a cell, and reads the row once its quotes pair up.
- */
+/* Adds a line to a row with a line break in a cell, and reads it once its quotes pair up. */
 static void continue_row(struct parser *parser, const char *line)
 {
 	__cleanup_free char *row = NULL;
@@ -160,7 +160,7 @@ bool parse_line(struct parser *parser, const char *line, size_t length, char *wo
 	if (read_bare(parser, line, length))
 		return true;
 	text = prepare(line, length, work);
-	if (is_comment(text)) {
+	if (is_comment_line(text)) {
 		read_comment(parser, text);
 		return true;
 	}
@@ -172,8 +172,9 @@ bool parse_line(struct parser *parser, const char *line, size_t length, char *wo
 	/* No other format starts with a quote once a table has begun. */
 	if (*text == '"' && parser->columns.from_header && read_table_row(parser, text))
 		return true;
-	for (size_t at = 0; !formats[at](parser, text); at++)
-		;
+	for (size_t at = 0; at < ARRAY_SIZE(formats); at++)
+		if (formats[at](parser, text))
+			break;
 	return true;
 }
 
@@ -185,7 +186,7 @@ void parse_preview(struct parser *parser, const char *text, size_t length)
 
 	for (char *line; count < PREVIEW_LINES && (line = strsep(&rest, "\r\n")) && rest;) {
 		line = prepare(line, strlen(line), line);
-		if (!is_comment(line) && !is_blank_row(line))
+		if (!is_comment_line(line) && !is_blank_row(line))
 			lines[count++] = line;
 	}
 	preview_hosts(parser, lines, count);

@@ -4,7 +4,8 @@
 #include <idn2.h>
 
 #include "base/memory.h"
-#include "formats/address_syntax.h"
+#include "base/text.h"
+#include "formats/words.h"
 
 const char not_understood[] = "not an address, name or URL";
 static const char not_ascii[] = "not a valid international domain name";
@@ -14,18 +15,22 @@ char *name_to_ascii(const char *text, size_t length)
 	__cleanup_free char *unicode = must(strndup(text, length));
 	char *ascii;
 
-	return idn2_to_ascii_8z(unicode, &ascii, IDN2_NFC_INPUT | IDN2_NONTRANSITIONAL) ? NULL :
-											  ascii;
+	if (idn2_to_ascii_8z(unicode, &ascii, IDN2_NFC_INPUT | IDN2_NONTRANSITIONAL))
+		return NULL;
+	return ascii;
 }
 
 bool is_file_name(const struct name *name)
 {
-	const char *dot = memrchr(name->text, '.', name->length), *last = dot ? dot + 1 : "com";
+	static const char extensions[] =
+		" asp aspx ashx cfm cgi css gif htm html ico jpeg jpg js json jsp php png svg swf"
+		" txt xml ";
+	const char *dot = memrchr(name->text, '.', name->length);
 
-	return !starts_with(last, "co") && strchr("acghijpstx", *last) &&
-	       is_one_of(
-		       last, strlen(last),
-		       " asp aspx ashx cfm cgi css gif htm html ico jpeg jpg js json jsp php png svg swf txt xml ");
+	/* The first letters spare most names the search. */
+	if (!dot || starts_with(dot + 1, "co") || !strchr("acghijpstx", dot[1]))
+		return false;
+	return is_one_of(dot + 1, strlen(dot + 1), extensions);
 }
 
 const char *parse_ascii_name(const char *text, size_t length, struct name *name)

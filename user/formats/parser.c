@@ -19,10 +19,7 @@ static void tally(struct parser *parser, const char *cause, bool rejected)
 
 bool parser_has_content(const struct parser *parser)
 {
-	const struct list_info *info = &parser->list->info;
-
-	return list_entries(parser->list) || info->exceptions || info->skipped ||
-	       parser->doubtful_line;
+	return list_understood(parser->list) || parser->doubtful_line;
 }
 
 void parser_remark(struct parser *parser, const char *cause)
@@ -151,24 +148,6 @@ bool parser_add_url(struct parser *parser, const char *text, size_t length, unsi
 	parser->list->info.https_urls += starts_with(text, "https:") || starts_with(text, "hxxps:");
 	return add_rule(parser, subject->text, subject->end,
 			flags | RULE_URL | (flags & RULE_SELF ?: RULE_DOMAIN));
-}
-
-char *next_word(char **text)
-{
-	char *word = (char *)skip_blanks(*text), *end = word;
-
-	while (*end && *end != ' ' && *end != '\t')
-		end++;
-	*text = end + !!*end;
-	*end = '\0';
-	return word;
-}
-
-bool is_sink_text(const char *text)
-{
-	struct span address;
-
-	return parse_address(text, &address) && is_sink(&address);
 }
 
 const struct rule *parser_finish(struct parser *parser)

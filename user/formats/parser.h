@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* What the formats share while one list is read: where entries go, and what earlier lines showed.
- */
+/* What the formats share while a list is read: where entries go, and what earlier lines showed. */
 #pragma once
 
 #include "formats/address_syntax.h"
@@ -56,8 +55,7 @@ struct parser {
 	struct subject subject;
 };
 
-/* A format's reader may change `line`, which is trimmed and in lower case. False means "not mine".
- */
+/* A format's reader. It may change `line`, which is trimmed and lower case. False: "not mine". */
 typedef bool (*format_fn)(struct parser *parser, char *line);
 
 /* All of these return true, so that a format can end with one. */
@@ -67,8 +65,7 @@ bool parser_hold_row(struct parser *parser, const char *line);
 bool parser_add_span(struct parser *parser, const struct span *span);
 bool parser_except_span(struct parser *parser, const struct span *span);
 
-/* A flag for the next three, beside enum rule_flags: cancel the equal rule instead of adding one.
- */
+/* A flag for the next three, beside enum rule_flags: cancel the equal rule and add none. */
 #define RULE_CANCEL (1 << 16)
 
 bool parser_add_name(struct parser *parser, const struct name *name, unsigned int flags);
@@ -85,11 +82,6 @@ void parser_remark(struct parser *parser, const char *cause);
 
 /* Whether any line so far was an entry or a valid rule. */
 bool parser_has_content(const struct parser *parser);
-
-/* The next blank-separated word of `*text`, which it moves past. The word ends with a NUL. */
-char *next_word(char **text);
-
-bool is_sink_text(const char *text);
 
 const struct rule *parser_finish(struct parser *parser); /* as rules_finish() */
 void parser_free(struct parser *parser);

@@ -4,9 +4,7 @@
 
 static bool starts_with_one_of(const char *line, const char *words)
 {
-	size_t length = strcspn(line, " \t");
-
-	return length < sizeof("laststatus ") + 1 && is_one_of(line, length, words);
+	return is_one_of(line, word_length(line), words);
 }
 
 bool read_ipset(struct parser *parser, char *line)

@@ -5,6 +5,10 @@
 static const char redirect[] =
 	"a DNS setting that forwards or redirects a name instead of blocking it";
 
+static const char blocking_types[] =
+	" always_null always_nxdomain always_refuse static redirect refuse deny always_deny"
+	" always_nodata inform_deny inform_redirect ";
+
 static void add_zone(struct parser *parser, const char *zone, unsigned int flags)
 {
 	if (!strcmp(zone, "#") || !strcmp(zone, ".") || !*zone) {
@@ -16,6 +20,15 @@ static void add_zone(struct parser *parser, const char *zone, unsigned int flags
 	else
 		parser_add_name_text(parser, zone + (*zone == '.'), strlen(zone) - (*zone == '.'),
 				     flags | RULE_DOMAIN);
+}
+
+static bool dnsmasq_blocks(const char *target, bool is_address)
+{
+	if (!*target)
+		return true;
+	if (is_address)
+		return !strcmp(target, "#") || is_sink_text(target);
+	return !strcmp(target, "0.0.0.0");
 }
 
 bool read_dnsmasq(struct parser *parser, char *line)
@@ -34,8 +47,7 @@ bool read_dnsmasq(struct parser *parser, char *line)
 	target[strcspn(target, ",;")] = '\0';
 	if (!is_address && !strcmp(target, "#"))
 		flags = RULE_LIFTS_WIDER;
-	else if (*target && !(is_address ? !strcmp(target, "#") || is_sink_text(target) :
-					   !strcmp(target, "0.0.0.0")))
+	else if (!dnsmasq_blocks(target, is_address))
 		return parser_skip(parser, redirect);
 	for (const char *zone; (zone = strsep(&zones, "/"));)
 		add_zone(parser, zone, flags);
@@ -46,9 +58,7 @@ static bool read_local_zone(struct parser *parser, char *rest)
 {
 	const char *zone = next_word(&rest), *type = next_word(&rest);
 
-	if (is_one_of(
-		    type, strlen(type),
-		    " always_null always_nxdomain always_refuse static redirect refuse deny always_deny always_nodata inform_deny inform_redirect "))
+	if (is_one_of(type, strlen(type), blocking_types))
 		add_zone(parser, zone, 0);
 	else if (is_one_of(type, strlen(type), " always_transparent transparent typetransparent "))
 		add_zone(parser, zone, RULE_LIFTS_WIDER);

@@ -2,26 +2,15 @@
 /* Response policy zones. */
 #include "formats/formats.h"
 
-static size_t word_length(const char *text)
+static bool is_class(const char *text)
 {
-	size_t length = 0;
-
-	while (text[length] && text[length] != ' ' && text[length] != '\t')
-		length++;
-	return length;
-}
-
-static char *after_word(char *text)
-{
-	return (char *)skip_blanks(text + word_length(text));
+	return text[0] == 'i' && text[1] == 'n' && is_blank(text[2]);
 }
 
 /* Finds the record type after an optional time to live and class. NULL if there is none. */
 static char *find_type(char *text)
 {
-	for (int skipped = 0; skipped < 2 && (is_digit(*text) ||
-					      (word_length(text) == 2 && starts_with(text, "in")));
-	     skipped++)
+	for (int skipped = 0; skipped < 2 && (is_digit(*text) || is_class(text)); skipped++)
 		text = after_word(text);
 	if (!*after_word(text))
 		return NULL;
@@ -76,6 +65,7 @@ static bool read_trigger(struct parser *parser, const char *owner, const char *t
 bool read_rpz(struct parser *parser, char *line)
 {
 	char *type, *target;
+	bool has_owner;
 
 	if (parser->in_parentheses) {
 		parser->in_parentheses = !strchr(line, ')');
@@ -87,19 +77,19 @@ bool read_rpz(struct parser *parser, char *line)
 		return true;
 	if (!line[word_length(line)] || memchr(line, ',', word_length(line)))
 		return false;
-	/* A record with no owner belongs to the one before it. */
 	type = find_type(after_word(line));
-	if (!type || line[0] == '@' || starts_with(line, "in ") || starts_with(line, "in\t"))
-		*line = (type = type ?: find_type(line)) ? '@' : *line;
+	/* A record with no owner belongs to the one before it. */
+	has_owner = type && *line != '@' && !is_class(line);
+	type = type ?: find_type(line);
 	if (!type)
 		return false;
 	if (starts_with(type, "soa")) {
-		if (*line != '@')
+		if (has_owner)
 			set_origin(parser, line);
 		parser->in_parentheses = strchr(type, '(') && !strchr(type, ')');
 		return true;
 	}
-	if (*line == '@' || starts_with(type, "ns") || starts_with(type, "txt"))
+	if (!has_owner || starts_with(type, "ns") || starts_with(type, "txt"))
 		return true;
 	target = after_word(type);
 	target[strcspn(target, " \t;,")] = '\0';

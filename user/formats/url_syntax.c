@@ -6,8 +6,8 @@
 
 #include "base/address.h"
 #include "base/memory.h"
-#include "formats/address_syntax.h"
 #include "formats/name_syntax.h"
+#include "formats/words.h"
 
 #define ESCAPED_SEPARATOR "%3a%2f%2f"
 
@@ -155,16 +155,30 @@ static const char *parse_host(const char *text, const char *end, struct subject 
 static size_t push_plain_run(struct subject *subject, const char *text, const char *end)
 {
 	uint8_t *out = subject->text + subject->end;
-	size_t room = MIN((size_t)(end - text),
-			  SUBJECT_MAX_BYTES - MIN(subject->end, SUBJECT_MAX_BYTES)),
-	       at = 0;
+	size_t room = SUBJECT_MAX_BYTES - MIN(subject->end, SUBJECT_MAX_BYTES);
+	size_t most = MIN((size_t)(end - text), room), at = 0;
 
 	if (out[-1] == '%' || out[-2] == '%')
 		return 0;
-	for (; at < room && (is_label_byte(text[at]) || text[at] == '.'); at++)
+	for (; at < most && (is_label_byte(text[at]) || text[at] == '.'); at++)
 		out[at] = text[at];
 	subject->end += at;
 	return at;
+}
+
+/* `text` is empty, or starts with the slash, backslash or '?' that ended the host. */
+static void parse_path(const char *text, const char *end, struct subject *subject)
+{
+	subject_start_path(subject);
+	if (text < end && *text != '?')
+		text++;
+	while (text < end) {
+		if (!is_ignored(*text))
+			subject_push(subject, (uint8_t)*text);
+		text++;
+		text += push_plain_run(subject, text, end);
+	}
+	subject_end_path(subject);
 }
 
 const char *parse_url(const char *text, size_t length, struct subject *subject)
@@ -176,7 +190,8 @@ const char *parse_url(const char *text, size_t length, struct subject *subject)
 		text++;
 	while (end > text && isspace((uint8_t)end[-1]))
 		end--;
-	text += scheme = url_scheme_length(text, end - text);
+	scheme = url_scheme_length(text, end - text);
+	text += scheme;
 	for (path = text; path < end && *path != '/' && *path != '?' && *path != '\\';)
 		path++;
 	/* Without a scheme, user@host is a mail address. */
@@ -186,12 +201,7 @@ const char *parse_url(const char *text, size_t length, struct subject *subject)
 	if (problem)
 		return problem;
 	subject_set_host(subject, subject->end);
-	subject_start_path(subject);
-	for (path += path < end && *path != '?'; path < end;
-	     path += push_plain_run(subject, path, end))
-		if (!is_ignored(*path++))
-			subject_push(subject, (uint8_t)path[-1]);
-	subject_end_path(subject);
+	parse_path(path, end, subject);
 	return NULL;
 }
 
