@@ -42,3 +42,8 @@ def test_no_unit_hides_its_pins_in_a_mount_namespace(unit):
 def test_the_boot_unit_runs_before_the_network_and_accepts_a_late_interface():
     wanted = {("Before", "network-pre.target"), ("Wants", "network-pre.target")}
     assert wanted | {("SuccessExitStatus", "3")} <= set(settings("bloomxdp.service"))
+
+
+@pytest.mark.parametrize("unit", UNITS)
+def test_each_unit_names_the_manual(unit):
+    assert ("Documentation", "man:bloomxdp(8)") in settings(unit)

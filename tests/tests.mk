@@ -10,7 +10,13 @@ SANITIZED_TESTS := $(patsubst %,tests/test_%.py,bans commands downloads formats 
 # No command exits with this, so a test that expects a refusal cannot take a finding for one.
 SANITIZER_STATUS := 99
 
-.PHONY: test test-sanitized test-tools
+# Between them, these run every outside program that the tests use.
+TOOL_TESTS := test_clients and (dig or curl_by_name or chromium) or test_ngtcp2 or test_values \
+	or an_open_ssh_connection or outlives_its_session or test_replies_get_in or test_nftables \
+	or quotes_a_driver or the_old_snapshot or test_packed or tshark_finds_each or test_fail2ban \
+	or test_units or test_install or test_manual or test_completion
+
+.PHONY: test test-package test-readme test-sanitized test-tools
 
 # A sub-make builds, so that it sees the compilers and libraries just installed.
 test:
@@ -25,6 +31,15 @@ test-sanitized:
 	$(Q)ASAN_OPTIONS=exitcode=$(SANITIZER_STATUS) \
 		UBSAN_OPTIONS=exitcode=$(SANITIZER_STATUS):print_stacktrace=1 \
 		BUILD=$(SANITIZED) tests/run $(SANITIZED_TESTS) $(PYTEST_ARGS)
+
+test-package:
+	$(Q)scripts/install-deps build test install
+	$(Q)$(MAKE) --no-print-directory all test-tools deb
+	$(Q)BUILD=$(BUILD) scripts/test-package $(BUILD)/bloomxdp_$(VERSION)_*.deb $(PYTEST_ARGS)
+
+test-readme:
+	$(Q)scripts/install-deps install
+	$(Q)scripts/test-readme $(or $(PYTEST_ARGS),-k '$(TOOL_TESTS)')
 
 test-tools: $(TEST_TOOLS)
 
