@@ -76,6 +76,7 @@ static struct settings settings_for(uint8_t options)
 	return (struct settings){ .mark = 1,
 				  .has_names = true,
 				  .near_count = 1,
+				  .knows_contacts = true,
 				  .raw_ip = !!(options & RAW_IP),
 				  .outbound = !!(options & OUTBOUND),
 				  .allow_replies =

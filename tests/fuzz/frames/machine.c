@@ -18,6 +18,7 @@ int bloomxdp_names(struct __sk_buff *skb);
 /* Few enough that a short input fills a table. */
 #define ENTRIES 4
 #define TICK_NS 1000003
+#define MAX_ARRAY_LENGTH (LIST_SLOTS > CONTACT_ROWS ? LIST_SLOTS : CONTACT_ROWS)
 
 #define ARRAY(map, type)                                                       \
 	{                                                                      \
@@ -41,6 +42,7 @@ static const struct model {
 	ARRAY(scratch, struct scratch),
 	ARRAY(quic_scratch, struct quic),
 	ARRAY(watcher_rings, struct name_event),
+	ARRAY(contacts, __u8[CONTACT_ROW_BYTES]),
 	FLOW_TABLE(flows_in),
 	FLOW_TABLE(flows_out),
 	FLOW_TABLE(flow_texts),
@@ -48,7 +50,7 @@ static const struct model {
 };
 
 static struct contents {
-	void *values[LIST_SLOTS];
+	void *values[MAX_ARRAY_LENGTH];
 	struct flow_key keys[ENTRIES];
 	size_t added;
 } contents[ARRAY_SIZE(models)];
