@@ -25,7 +25,7 @@ void tree_fill(struct builder *builder, struct tree *tree, struct leaves *leaves
 		memcpy(values, leaves->values.data, leaves->values.bytes);
 		for (; reach < count; reach *= TREE_FANOUT)
 			tree->depth++;
-		for (uint32_t depth = 0; depth < tree->depth; depth++) {
+		for (uint32_t depth = 0; reach >= TREE_FANOUT; depth++) {
 			reach /= TREE_FANOUT;
 			fill_level(builder, &tree->levels[depth], leaves, reach);
 		}
