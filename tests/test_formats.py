@@ -367,3 +367,19 @@ def test_a_line_that_is_not_understood_is_rejected(write_list, line):
     assert counts(path) == Counts(addresses=len(CONTEXT), rejected=1)
     result = run("bloomxdp", "check", path)
     assert f"{path}:4: " in result.stdout + result.stderr
+
+
+def test_ipset_entries_are_not_widened_in_silence(bloomxdp, write_list):
+    path = write_list(
+        "sets",
+        "add ports 192.0.2.5,tcp:22",
+        "add ports 192.0.2.6 timeout 0",
+        "add ports 192.0.2.7 timeout 599",
+        "add friends 192.0.2.8 timeout 599",
+        "add others 192.0.2.9",
+    )
+    addresses = [f"192.0.2.{host}" for host in range(5, 10)]
+    assert bloomxdp.verdicts(addresses, "--list", path) == ["pass", *["drop"] * 4]
+    timeouts, sets = bloomxdp("check", path).stderr.splitlines()
+    assert f"{path}:3: " in timeouts and "never time out" in timeouts
+    assert f"{path}:4: " in sets and "another set" in sets

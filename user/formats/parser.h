@@ -27,6 +27,12 @@ struct columns {
 	bool has_prefix_length;
 };
 
+struct ipset_notes {
+	char first_set[32]; /* as long as ipset allows */
+	bool said_sets;
+	bool said_timeouts;
+};
+
 struct parser {
 	struct list *list;
 	const char *written; /* the current line, before it was made lower case */
@@ -39,6 +45,7 @@ struct parser {
 	uint32_t title_lines;
 
 	struct columns columns;
+	struct ipset_notes ipset;
 	struct array held_row; /* the lines so far of a row with line breaks in a cell */
 	uint32_t held_lines;
 	bool urls_have_columns;

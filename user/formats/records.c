@@ -7,6 +7,33 @@ static bool starts_with_one_of(const char *line, const char *words)
 	return is_one_of(line, word_length(line), words);
 }
 
+/* A bare `ipset save` holds every set, those that a firewall accepts too. */
+static void note_set(struct parser *parser, const char *name)
+{
+	struct ipset_notes *notes = &parser->ipset;
+
+	if (!*notes->first_set)
+		snprintf(notes->first_set, sizeof(notes->first_set), "%s", name);
+	if (notes->said_sets || !strncmp(notes->first_set, name, sizeof(notes->first_set) - 1))
+		return;
+	parser_remark(
+		parser,
+		"another set starts here, and all count as one list; `ipset save NAME` gives one alone");
+	notes->said_sets = true;
+}
+
+static void note_timeout(struct parser *parser, const char *options)
+{
+	const char *timeout = parser->ipset.said_timeouts ? NULL : strstr(options, "timeout ");
+
+	if (!timeout || !strtoul(timeout + strlen("timeout "), NULL, 10))
+		return;
+	parser_remark(
+		parser,
+		"entries of a list never time out, here and below; `bloomxdp ban --for` makes ones that do");
+	parser->ipset.said_timeouts = true;
+}
+
 bool read_ipset(struct parser *parser, char *line)
 {
 	const char *entry, *end, *problem;
@@ -18,17 +45,18 @@ bool read_ipset(struct parser *parser, char *line)
 	if (!starts_with_one_of(line, " add -a "))
 		return starts_with_one_of(line, " create -n flush -f swap destroy commit ");
 	next_word(&line);
-	next_word(&line);
+	note_set(parser, next_word(&line));
 	entry = next_word(&line);
 	end = scan_span(entry, &span, &problem);
 	if (!end || (*end && *end != ','))
 		return parser_reject(parser, problem ?: not_understood);
-	if (*end && end[1] && (span.first != span.last || !strchr(end, ':')))
+	if (*end && end[1])
 		return parser_skip(
 			parser, "an ipset entry that also depends on a port, interface or network");
 	comment = strstr(line, "comment");
 	if (comment)
 		*comment = '\0';
+	note_timeout(parser, line);
 	return strstr(line, "nomatch") ? parser_except_span(parser, &span) :
 					 parser_add_span(parser, &span);
 }
