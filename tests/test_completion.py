@@ -5,7 +5,7 @@ import os
 from contextlib import suppress
 
 import pytest
-from support.installing import commands, make, modes, options
+from support.installing import commands, make, options, values
 from support.process import background, wait_until
 
 INSERT_ALL, LINE_START, LINE_END = "\x1b*", "\x01", "\x05"
@@ -81,7 +81,8 @@ def test_each_command_has_its_own_options(complete):
 
 
 def test_option_values(complete):
-    assert complete("load eth0 --mode ") == modes()
+    for option in ("--mode", "--without"):
+        assert complete(f"reload eth0 {option} ") == values(option)
     assert complete("load eth0 --mode=na") == {"--mode=native"}
     assert complete("why --iface ") == INTERFACES
     for line in ("load --allow ", "why --list ", "check --snapshot ", "build drop.txt -o "):

@@ -5,7 +5,7 @@ import os
 import re
 
 import pytest
-from support.installing import CHECKOUT, commands, make, modes, options, version
+from support.installing import CHECKOUT, commands, make, options, values, version
 from support.process import run
 
 
@@ -36,8 +36,10 @@ def test_it_has_the_options_that_exist():
     assert entries("OPTIONS") == {"--version"}.union(*map(options, commands()))
 
 
-def test_it_has_every_mode(page):
-    assert set(re.search(r"--mode (\S+\|\S+)", page)[1].split("|")) == modes()
+@pytest.mark.parametrize("option", ["--mode", "--without"])
+def test_it_has_every_value(page, option):
+    entry = re.search(rf"^ +{option} .*?\n\n", page, re.M | re.S)[0]
+    assert values(option) <= set(re.findall(r"[\w-]+", entry))
 
 
 def test_it_has_every_variable_and_unit(page):

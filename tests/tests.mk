@@ -14,7 +14,7 @@ SANITIZER_STATUS := 99
 TOOL_TESTS := test_clients and (dig or curl_by_name or chromium) or test_ngtcp2 or test_values \
 	or an_open_ssh_connection or outlives_its_session or test_replies_get_in or test_nftables \
 	or quotes_a_driver or the_old_snapshot or test_packed or tshark_finds_each or test_fail2ban \
-	or test_units or test_install or test_manual or test_completion
+	or test_units or test_install or test_manual or test_completion or test_recipes
 
 .PHONY: test test-package test-readme test-sanitized test-tools
 

@@ -11,6 +11,7 @@ _bloomxdp_value() {
 	case $1 in
 	LIST | FILE* | CAPTURE) _filedir ;;
 	MODE) _bloomxdp_words 'auto native generic tc' ;;
+	OPTION) _bloomxdp_words 'approximate bogons silent outbound allow-replies mark flag allow snapshot' ;;
 	IFACE) _bloomxdp_words "$(sed -n 's/:.*//p' /proc/net/dev)" "${cur%"${cur##*,}"}" ;;
 	esac
 }

@@ -39,6 +39,7 @@ def options(command: str) -> set[str]:
     return found
 
 
-def modes() -> set[str]:
-    refusal = run("bloomxdp", "load", "eth0", "--mode", "?", status=2).stderr
-    return set(re.split(", | or ", refusal.strip().rpartition("use ")[2]))
+def values(option: str) -> set[str]:
+    """The words that an option takes, from its refusal of another."""
+    refusal = run("bloomxdp", "reload", "eth0", option, "?", status=2).stderr
+    return set(re.split(", | or ", re.findall(r"(?:[\w-]+, )+[\w-]+ or [\w-]+", refusal)[0]))
