@@ -8,6 +8,7 @@
 #include "kernel/listener.h"
 #include "kernel/programs.h"
 #include "scan/capture.h"
+#include "scan/event.h"
 #include "state/settings.h"
 #include "state/slots.h"
 

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* One finder for each kind of lifeline. Each appends single addresses to an array of struct span.
- */
+/* A finder for each kind of lifeline. Each appends addresses to an array of struct span. */
 #pragma once
 
 #include "base/address.h"

@@ -67,8 +67,9 @@ static int dump_routes(struct mnl_socket *socket, struct array *found)
 	while (status == MNL_CB_OK) {
 		ssize_t bytes = mnl_socket_recvfrom(socket, buffer, DUMP_BUFFER_BYTES);
 
-		status =
-			bytes < 0 ? MNL_CB_ERROR : mnl_cb_run(buffer, bytes, 0, 0, on_route, found);
+		if (bytes < 0)
+			return MNL_CB_ERROR;
+		status = mnl_cb_run(buffer, bytes, 0, 0, on_route, found);
 	}
 	return status;
 }

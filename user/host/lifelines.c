@@ -40,8 +40,7 @@ static int add_kind(struct array *lifelines, enum spare_reason reason, const str
 		add_once(lifelines, &hole);
 		has[address->family] = true;
 	}
-	/* One family's gateway or resolver can be late, but a new SSH client replaces any old one.
-	 */
+	/* A family's gateway or resolver can be late, but a new SSH client replaces old ones. */
 	if (reason == SPARE_SSH_CLIENT && found.bytes)
 		return error;
 	array_for_each(hole, saved, const struct hole)

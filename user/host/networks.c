@@ -5,6 +5,13 @@
 
 #include "base/log.h"
 
+static struct span subnet_of(const struct span *own, const struct span *mask)
+{
+	u128 host_bits = ~mask->first & low_bits(family_bits(own->family));
+
+	return (struct span){ own->first & mask->first, own->first | host_bits, own->family };
+}
+
 int find_connected_networks(struct array *networks)
 {
 	struct ifaddrs *interfaces;
@@ -16,11 +23,7 @@ int find_connected_networks(struct array *networks)
 
 		if (span_of_sockaddr(at->ifa_addr, &own) &&
 		    span_of_sockaddr(at->ifa_netmask, &mask))
-			*array_push(networks, struct span) = (struct span){
-				own.first & mask.first,
-				own.first | (~mask.first & low_bits(family_bits(own.family))),
-				own.family
-			};
+			*array_push(networks, struct span) = subnet_of(&own, &mask);
 	}
 	freeifaddrs(interfaces);
 	return 0;

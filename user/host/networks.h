@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* The networks that this machine is directly connected to. */
 #pragma once
 
 #include "base/address.h"

@@ -22,7 +22,7 @@ static const struct setting settings[] = {
 static bool parse_setting(const char *line, const char *keyword, struct span *address)
 {
 	line = skip_blanks(line);
-	if (strncmp(line, keyword, strlen(keyword)) != 0)
+	if (!starts_with(line, keyword))
 		return false;
 	line += strlen(keyword);
 	line += strspn(line, " \t=\"");

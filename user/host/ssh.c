@@ -4,21 +4,9 @@
 
 #include "formats/address_syntax.h"
 #include "host/find.h"
+#include "host/process.h"
 
 #define MAX_ANCESTORS 64
-
-/* What follows `prefix` in the first record of /proc/PID/`file` that starts with it, or NULL. */
-static char *process_field(long pid, const char *file, int separator, const char *prefix)
-{
-	__cleanup_free char *path = format_string("/proc/%ld/%s", pid, file), *record = NULL;
-	__cleanup_file FILE *stream = fopen(path, "re");
-	size_t size = 0;
-
-	while (stream && getdelim(&record, &size, separator, stream) > 0)
-		if (!strncmp(record, prefix, strlen(prefix)))
-			return copy_string(record + strlen(prefix));
-	return NULL;
-}
 
 static bool add_client_of(long pid, struct array *found)
 {
@@ -43,11 +31,10 @@ static bool is_multiplexer(long pid)
 {
 	__cleanup_free char *name = process_field(pid, "comm", '\n', "");
 
-	return name && (!strncmp(name, "tmux", 4) || !strcasecmp(name, "screen\n"));
+	return name && (starts_with(name, "tmux") || !strcasecmp(name, "screen\n"));
 }
 
-/* Under tmux or screen the environment names an earlier login; the attached clients have today's.
- */
+/* Under tmux or screen the environment names an earlier login; attached clients have today's. */
 static void add_multiplexer_clients(long uid, struct array *found)
 {
 	glob_t processes;

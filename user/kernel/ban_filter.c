@@ -7,6 +7,7 @@
 
 #define BANS_A_WORD 4
 #define GROWTH 2
+#define WORD_BITS 64
 
 size_t ban_capacity_for(size_t bans)
 {
@@ -41,24 +42,24 @@ uint32_t ban_levels_of(const struct array *bans)
 	return levels;
 }
 
-/* A counter that has reached its top stays there, since it no longer knows when to clear its bit.
- */
+/* A full counter stays full, since it no longer knows when to clear its bit. */
 static void count_ban(struct ban_filter *filter, const struct ban *ban, int change)
 {
 	u128 address = ban->first << (128 - family_bits(ban->family));
 	struct hash hash = ban_hash(filter->live->ban_seed, address >> 64, address,
 				    ban_level_bits(ban->family, level_of(ban)));
-	uint64_t index = hash.place & (filter->word_count - 1),
-		 positions = bloom_positions(hash, BLOOM_HASHES);
-	uint8_t *counts = (uint8_t *)filter->counts.data + index * 64;
+	uint64_t index = hash.place & (filter->word_count - 1);
+	uint64_t positions = bloom_positions(hash, BLOOM_HASHES);
+	uint8_t *counts = (uint8_t *)filter->counts.data + index * WORD_BITS;
 	uint64_t word = filter->words[index];
 
 	for (int nth = 0; nth < BLOOM_HASHES; nth++, positions >>= 6) {
-		uint8_t *count = &counts[positions % 64];
+		uint8_t *count = &counts[positions % WORD_BITS];
+		uint64_t bit = 1ULL << (positions % WORD_BITS);
 
-		*count += *count < UINT8_MAX ? change : 0;
-		word = (word & ~(1ULL << positions % 64)) | (uint64_t)(*count > 0)
-								    << positions % 64;
+		if (*count < UINT8_MAX)
+			*count += change;
+		word = *count ? word | bit : word & ~bit;
 	}
 	__atomic_store_n(&filter->words[index], word, __ATOMIC_RELAXED);
 }
@@ -76,18 +77,17 @@ void ban_filter_remove(struct ban_filter *filter, const struct ban *ban)
 int ban_filter_open(struct ban_filter *filter, const struct filter *shared, struct live *live,
 		    size_t bans)
 {
-	__cleanup_fd int large_fd = -1;
-	int error = 0;
-
 	*filter = (struct ban_filter){ live, (uint64_t *)live->ban_words, .word_count = BAN_WORDS };
 	if (live->ban_filter) {
-		large_fd = map_inner(shared->fds[PIN_BAN_FILTERS], live->ban_filter & 1);
-		error = map_view(large_fd, true, &filter->large);
+		__cleanup_fd int fd = map_inner(shared->fds[PIN_BAN_FILTERS], live->ban_filter & 1);
+		int error = fd < 0 ? fail_errno("cannot open the bans' Bloom filter") :
+				     map_view(fd, true, &filter->large);
+
+		if (error)
+			return error;
 		filter->words = filter->large.data;
 		filter->word_count = array_count(&filter->large, uint64_t);
 	}
-	if (error)
-		return error;
 	if (shared->fds[PIN_BAN_COUNTS] < 0 || bans > filter->word_count * BANS_A_WORD)
 		return 1;
 	return map_view(shared->fds[PIN_BAN_COUNTS], true, &filter->counts);
@@ -114,9 +114,10 @@ static int switch_to(const struct filter *shared, const struct ban_filter *filte
 		if (bpf_map_update_elem(shared->fds[PIN_BAN_FILTERS], &slot, &words_fd, BPF_ANY))
 			return fail_errno("cannot install the bans' Bloom filter");
 		choice = (filter->word_count - 1) << 1 | slot;
+	} else {
+		for (size_t at = 0; at < BAN_WORDS; at++)
+			__atomic_store_n(&live->ban_words[at], filter->words[at], __ATOMIC_RELAXED);
 	}
-	for (size_t at = 0; !choice && at < BAN_WORDS; at++)
-		__atomic_store_n(&live->ban_words[at], filter->words[at], __ATOMIC_RELAXED);
 	__atomic_store_n(&live->ban_filter, choice, __ATOMIC_RELEASE);
 	return 0;
 }
@@ -129,9 +130,9 @@ int ban_filter_rebuild(struct filter *shared, struct live *live, const struct ar
 	filter.word_count = ban_capacity_for(array_count(bans, struct ban)) / BANS_A_WORD;
 	words_fd = make_array("ban_words", filter.word_count, sizeof(uint64_t), BPF_F_INNER_MAP,
 			      &filter.large);
-	counts_fd = words_fd < 0 ?
-			    words_fd :
-			    make_array("ban_counts", filter.word_count, 64, 0, &filter.counts);
+	if (words_fd < 0)
+		return words_fd;
+	counts_fd = make_array("ban_counts", filter.word_count, WORD_BITS, 0, &filter.counts);
 	if (counts_fd < 0)
 		return counts_fd;
 	filter.words = filter.large.data;

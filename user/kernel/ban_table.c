@@ -22,24 +22,26 @@ static void difference_free(struct difference *difference)
 	array_free(&difference->removed);
 }
 
+/* Both are sorted, so this is a merge. */
 static struct difference difference_of(const struct array *before, const struct array *after)
 {
-	size_t olds = array_count(before, struct ban), news = array_count(after, struct ban);
-	const struct ban *old = before->data, *new = after->data;
+	const struct ban *old = before->data, *old_end = array_end(before);
+	const struct ban *new = after->data, *new_end = array_end(after);
 	struct difference difference = {};
 
-	while (olds || news) {
-		int order = !news ? -1 : !olds ? 1 : ban_compare(old, new);
+	while (old != old_end || new != new_end) {
+		int order = new == new_end ? -1 : old == old_end ? 1 : ban_compare(old, new);
 
 		if (order < 0)
 			*array_push(&difference.removed, struct ban) = *old;
-		else if (order > 0 || old->expiry_ms != new->expiry_ms)
-			*array_push(order ? &difference.added : &difference.extended, struct ban) =
-				*new;
-		old += order <= 0;
-		olds -= order <= 0;
-		new += order >= 0;
-		news -= order >= 0;
+		else if (order > 0)
+			*array_push(&difference.added, struct ban) = *new;
+		else if (old->expiry_ms != new->expiry_ms)
+			*array_push(&difference.extended, struct ban) = *new;
+		if (order <= 0)
+			old++;
+		if (order >= 0)
+			new ++;
 	}
 	return difference;
 }
@@ -68,6 +70,16 @@ static struct array keys_of(const struct array *bans)
 	return keys;
 }
 
+/* Programs tell the time from boot, which was at `boot_ms` in Unix time. */
+static struct ban_value value_of(const struct ban *ban, int64_t boot_ms)
+{
+	uint64_t expiry_ns = ~0ULL;
+
+	if (ban->expiry_ms != BAN_FOREVER)
+		expiry_ns = (uint64_t)MAX(ban->expiry_ms - boot_ms, 0) * NS_A_MS;
+	return (struct ban_value){ expiry_ns, FAMILY_BITS + ban->length };
+}
+
 static int store(int table_fd, const struct array *bans)
 {
 	int64_t boot_ms = clock_ms(CLOCK_REALTIME) - clock_ms(CLOCK_BOOTTIME);
@@ -75,12 +87,7 @@ static int store(int table_fd, const struct array *bans)
 	uint32_t count = array_count(bans, struct ban);
 
 	array_for_each(ban, bans, const struct ban)
-		*array_push(&values, struct ban_value) =
-			(struct ban_value){ ban->expiry_ms == BAN_FOREVER ?
-						    ~0ULL :
-						    (uint64_t)MAX(ban->expiry_ms - boot_ms, 0) *
-							    NS_A_MS,
-					    FAMILY_BITS + ban->length };
+		*array_push(&values, struct ban_value) = value_of(ban, boot_ms);
 	if (count && bpf_map_update_batch(table_fd, keys.data, values.data, &count, NULL))
 		return fail_errno("the kernel refused the bans");
 	return 0;
@@ -97,16 +104,22 @@ static int erase(int table_fd, const struct array *bans)
 	return 0;
 }
 
-/* With no expiry, so that each one counts as changed. */
+/* With no expiry, so that it counts as changed. */
+static struct ban ban_of(const struct ban_key *key)
+{
+	return (struct ban){
+		.first = span_of_bytes(key->ipv6, key->address, false).first,
+		.family = key->ipv6,
+		.length = key->bits - FAMILY_BITS,
+	};
+}
+
 static int read_table(int table_fd, struct array *bans)
 {
-	struct ban_key key;
+	struct ban_key key, *before = NULL;
 
-	for (const void *before = NULL; !bpf_map_get_next_key(table_fd, before, &key);
-	     before = &key)
-		*array_push(bans, struct ban) =
-			(struct ban){ span_of_bytes(key.ipv6, key.address, false).first, 0,
-				      key.ipv6, .length = key.bits - FAMILY_BITS };
+	for (; !bpf_map_get_next_key(table_fd, before, &key); before = &key)
+		*array_push(bans, struct ban) = ban_of(&key);
 	if (errno != ENOENT)
 		return fail_errno("cannot read the kernel's bans");
 	bans_sort(bans);
@@ -129,7 +142,7 @@ static int rebuild(struct filter *shared, struct live *live, const struct array 
 		BPF_MAP_TYPE_HASH, "host_bans", sizeof(struct ban_key), sizeof(struct ban_value),
 		ban_capacity_for(array_count(bans, struct ban)), NULL);
 	__cleanup_array struct array found = {};
-	int table_fd = shared->fds[PIN_BAN_TABLE];
+	int error, table_fd = shared->fds[PIN_BAN_TABLE];
 
 	if (hosts_fd < 0)
 		return fail_errno("cannot make room for the bans");
@@ -137,8 +150,8 @@ static int rebuild(struct filter *shared, struct live *live, const struct array 
 		return -EIO;
 	if (bpf_map_update_elem(shared->fds[PIN_BAN_HOSTS], &(uint32_t){ 0 }, &hosts_fd, BPF_ANY))
 		return fail_errno("cannot install the bans");
-	return update_table(table_fd, &found, bans, false) ?:
-							     ban_filter_rebuild(shared, live, bans);
+	error = update_table(table_fd, &found, bans, false);
+	return error ?: ban_filter_rebuild(shared, live, bans);
 }
 
 /* Returns 1, having changed nothing, if the bans have outgrown their filter. */
@@ -148,10 +161,11 @@ static int amend(const struct filter *shared, struct live *live, const struct ar
 	__cleanup(difference_free) struct difference difference = {};
 	__cleanup(ban_filter_close) struct ban_filter filter = {};
 	__cleanup_fd int hosts_fd = map_inner(shared->fds[PIN_BAN_HOSTS], 0);
-	int result = hosts_fd < 0 ?
-			     1 :
-			     ban_filter_open(&filter, shared, live, array_count(new, struct ban));
+	int result;
 
+	if (hosts_fd < 0)
+		return 1;
+	result = ban_filter_open(&filter, shared, live, array_count(new, struct ban));
 	if (result)
 		return result;
 	difference = difference_of(old, new);
@@ -159,8 +173,8 @@ static int amend(const struct filter *shared, struct live *live, const struct ar
 		ban_filter_add(&filter, ban);
 	array_for_each(ban, &difference.removed, const struct ban)
 		ban_filter_remove(&filter, ban);
-	return update_table(hosts_fd, old, new, true) ?:
-		       update_table(shared->fds[PIN_BAN_TABLE], old, new, false);
+	result = update_table(hosts_fd, old, new, true);
+	return result ?: update_table(shared->fds[PIN_BAN_TABLE], old, new, false);
 }
 
 int ban_table_update(struct filter *shared, struct live *live, const struct array *old,

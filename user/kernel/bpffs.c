@@ -11,6 +11,7 @@
 
 #include "base/log.h"
 #include "base/memory.h"
+#include "host/process.h"
 
 #define MOUNT_POINT "/sys/fs/bpf"
 #define DEFAULT_ROOT MOUNT_POINT "/bloomxdp"
@@ -52,11 +53,9 @@ static bool mounts_have(const char *mountinfo, const char *text)
 /* Mount ids are unique across namespaces, so one line in common means one namespace. */
 static bool shares_mounts_with_init(void)
 {
-	__cleanup_file FILE *file = fopen("/proc/self/mountinfo", "re");
-	__cleanup_free char *line = NULL;
-	size_t size = 0;
+	__cleanup_free char *line = process_field(OWN_PID, "mountinfo", '\n', "");
 
-	return file && getline(&line, &size, file) > 0 && mounts_have("/proc/1/mountinfo", line);
+	return line && mounts_have("/proc/1/mountinfo", line);
 }
 
 static bool another_process_mounts(dev_t device)

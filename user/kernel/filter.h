@@ -18,8 +18,7 @@
 struct attachment {
 	unsigned int hooks; /* those with our stubs, on the interface that now has the name */
 	enum mode xdp_mode; /* MODE_TC if there is no XDP stub */
-	bool is_alive; /* the survey met a stub, if only on an interface that was renamed or moved
-			*/
+	bool is_alive;	    /* the survey met a stub, if only on a renamed or moved interface */
 };
 
 struct filter {

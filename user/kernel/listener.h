@@ -2,7 +2,6 @@
 /* Receiving the matches that the programs report. */
 #pragma once
 
-#include "base/address.h"
 #include "events.h"
 #include "kernel/filter.h"
 
@@ -24,10 +23,3 @@ int listener_start(struct listener *listener, const struct filter *filter, uint3
 /* Hands over what has come, and lets the programs send more. */
 void listener_drain(struct listener *listener);
 void listener_stop(struct listener *listener);
-
-const char *event_kind_name(const struct event *event);
-struct span event_source(const struct event *event);
-struct span event_destination(const struct event *event);
-
-/* The name or host/path, in printable ASCII and to be freed; NULL for an address match. */
-char *event_name(const struct event *event);

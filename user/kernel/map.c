@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #include "base/log.h"
+#include "host/process.h"
 
 int map_inspect(int fd, struct bpf_map_info *info)
 {
@@ -69,12 +70,8 @@ int map_has_program(int dispatch_fd)
 
 uint64_t map_bytes(int fd)
 {
-	__cleanup_free char *path = format_string("/proc/self/fdinfo/%d", fd), *line = NULL;
-	__cleanup_file FILE *file = fopen(path, "re");
-	size_t size = 0;
+	__cleanup_free char *file = format_string("fdinfo/%d", fd);
+	__cleanup_free char *bytes = process_field(OWN_PID, file, '\n', "memlock:");
 
-	while (file && getline(&line, &size, file) > 0)
-		if (!strncmp(line, "memlock:", 8))
-			return strtoull(line + 8, NULL, 10);
-	return 0;
+	return bytes ? strtoull(bytes, NULL, 10) : 0;
 }

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* The values of --mode. */
 #pragma once
 
 /* Where incoming packets meet the address lists. The numbers are saved. */

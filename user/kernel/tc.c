@@ -13,14 +13,15 @@
 int tc_is_attached(const struct filter *filter, unsigned int ifindex, enum hook hook)
 {
 	struct bpf_link_info link;
+	int error;
 
 	if (!ifindex)
 		return 0;
 	if (filter->fds[PIN_TC_INGRESS + hook] < 0)
 		return clsact_is_attached(filter, ifindex, hook);
+	error = filter_inspect_link(filter, PIN_TC_INGRESS + hook, &link);
 	/* A tcx link has its interface where an XDP link does. */
-	return filter_inspect_link(filter, PIN_TC_INGRESS + hook, &link) ?:
-		       link.xdp.ifindex == ifindex;
+	return error ?: link.xdp.ifindex == ifindex;
 }
 
 /* First in line, because a program that accepts a packet ends the hook's run. */

@@ -76,8 +76,10 @@ int bans_replace(const struct array *old, const struct array *new)
 	int result = kernel_bans_open(&kernel);
 	bool was_in_step;
 
-	if (result || !kernel.live) {
-		result = result ?: save(new);
+	if (result)
+		return result;
+	if (!kernel.live) {
+		result = save(new);
 		return result < 0 ? result : 1;
 	}
 	was_in_step = kernel.live->bans_in_step;
@@ -85,9 +87,12 @@ int bans_replace(const struct array *old, const struct array *new)
 	result = ban_table_update(&kernel.shared, kernel.live, was_in_step ? old : NULL, new);
 	if (!result)
 		result = save(new);
-	kernel.live->bans_in_step =
-		result >= 0 || !ban_table_update(&kernel.shared, kernel.live, NULL, old);
-	return MIN(result, 0);
+	if (result >= 0) {
+		kernel.live->bans_in_step = true;
+		return 0;
+	}
+	kernel.live->bans_in_step = !ban_table_update(&kernel.shared, kernel.live, NULL, old);
+	return result;
 }
 
 int bans_bring_in_step(void)
@@ -102,8 +107,9 @@ int bans_bring_in_step(void)
 	lock = state_lock_bans();
 	if (lock < 0 || kernel.live->bans_in_step)
 		return MIN(lock, 0);
-	error = bans_open(&saved) ?:
-			ban_table_update(&kernel.shared, kernel.live, NULL, bans_in(&saved));
+	error = bans_open(&saved);
+	if (!error)
+		error = ban_table_update(&kernel.shared, kernel.live, NULL, bans_in(&saved));
 	kernel.live->bans_in_step = !error;
 	return error;
 }

@@ -23,10 +23,11 @@ int64_t rollback_due_ms(const char *name)
 /* When a session ends, systemd may kill all that is left in its cgroup. */
 static void leave_session_cgroup(pid_t pid)
 {
-	__cleanup_file FILE *root = access("/run/systemd/system", F_OK) ?
-					    NULL :
-					    fopen("/sys/fs/cgroup/cgroup.procs", "re+");
+	__cleanup_file FILE *root = NULL;
 
+	if (access("/run/systemd/system", F_OK))
+		return;
+	root = fopen("/sys/fs/cgroup/cgroup.procs", "re+");
 	if (root)
 		fprintf(root, "%d\n", pid);
 }
@@ -58,8 +59,8 @@ static int start_timer(const char *name, const char *due)
 
 static int keep_confirmed(const char *name)
 {
-	__cleanup_free char *saved = state_path(name, SAVED),
-			    *confirmed = state_path(name, CONFIRMED);
+	__cleanup_free char *saved = state_path(name, SAVED);
+	__cleanup_free char *confirmed = state_path(name, CONFIRMED);
 	int error = state_delete(name, CONFIRMED);
 
 	if (!error && link(saved, confirmed) && errno != ENOENT)
@@ -71,8 +72,8 @@ static int keep_confirmed(const char *name)
 int rollback_arm(const char *name, int64_t due_ms)
 {
 	__cleanup_free char *due = format_string("%ld", due_ms);
-	__cleanup_free char *staged = state_path(name, NEW_PENDING),
-			    *pending = state_path(name, PENDING);
+	__cleanup_free char *staged = state_path(name, NEW_PENDING);
+	__cleanup_free char *pending = state_path(name, PENDING);
 	int error = rollback_due_ms(name) ? 0 : keep_confirmed(name);
 
 	if (!error)

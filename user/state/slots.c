@@ -8,37 +8,44 @@ static uint8_t free_slot(const struct slot_plan *plan)
 {
 	int best = BAN_SLOT - 1;
 
-	for (int slot = best; slot >= 0; slot--)
-		if (!plan->owner[slot] &&
-		    (!plan->was_used[slot] || plan->was_used[best] || plan->owner[best]))
+	for (int slot = best; slot >= 0; slot--) {
+		bool is_worse = plan->was_used[slot] && !plan->was_used[best] && !plan->owner[best];
+
+		if (!plan->owner[slot] && !is_worse)
 			best = slot;
+	}
 	return best;
+}
+
+static void place(struct slot_plan *plan, struct state *next, size_t index, uint8_t slot)
+{
+	next->record.slots[index] = slot;
+	plan->owner[slot] = list_name(snapshot_list(&next->snapshot, index));
 }
 
 void slots_plan(struct slot_plan *plan, struct state *next, const struct state *previous)
 {
 	bool placed[MAX_LISTS] = {};
 
-	for (size_t index = 0; index < snapshot_count(&previous->snapshot); index++) {
-		const struct list *old = snapshot_list(&previous->snapshot, index);
-		const struct list *new = snapshot_find(&next->snapshot, old);
-		uint8_t slot = previous->record.slots[index];
+	for (size_t old = 0; old < snapshot_count(&previous->snapshot); old++) {
+		const struct list *successor =
+			snapshot_find(&next->snapshot, snapshot_list(&previous->snapshot, old));
+		uint8_t slot = previous->record.slots[old];
+		size_t new;
 
 		plan->was_used[slot] = true;
-		if (!new || placed[new - snapshot_list(&next->snapshot, 0)])
+		if (!successor)
 			continue;
-		plan->owner[slot] = list_name(new);
+		new = successor - snapshot_list(&next->snapshot, 0);
+		if (placed[new])
+			continue;
+		place(plan, next, new, slot);
 		plan->inherited[slot] = true;
-		next->record.slots[new - snapshot_list(&next->snapshot, 0)] = slot;
-		placed[new - snapshot_list(&next->snapshot, 0)] = true;
+		placed[new] = true;
 	}
-	for (size_t index = 0; index < snapshot_count(&next->snapshot); index++) {
-		if (placed[index])
-			continue;
-		next->record.slots[index] = free_slot(plan);
-		plan->owner[next->record.slots[index]] =
-			list_name(snapshot_list(&next->snapshot, index));
-	}
+	for (size_t new = 0; new < snapshot_count(&next->snapshot); new ++)
+		if (!placed[new])
+			place(plan, next, new, free_slot(plan));
 }
 
 /* A slot that is kept has no label if its map is new, as after a takeover. */

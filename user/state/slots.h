@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Each list's place in list_hits. It keeps that, and so its counters, for as long as it stays
- * loaded. */
+/* Each list's place in list_hits. It keeps that, and so its counters, while it stays loaded. */
 #pragma once
 
 #include "state/state.h"

@@ -5,7 +5,6 @@
 #include <fcntl.h>
 
 #include "base/log.h"
-#include "kernel/bpffs.h"
 #include "lists/source.h"
 
 #define STAGED ".next"
@@ -72,18 +71,24 @@ int state_stage(struct state *state, const struct filter *filter)
 	return snapshot_write(&state->snapshot, fd, path);
 }
 
+static bool is_staged_for(const struct filter *filter, const char *file)
+{
+	return starts_with(file, filter->name) && file[strlen(filter->name)] == ':' &&
+	       ends_with(file, STAGED);
+}
+
 static int remove_staged(const struct filter *filter)
 {
 	DIR *root = opendir(state_root());
-	size_t length = strlen(filter->name);
-	int error = root ? 0 : fail_errno("cannot list %s", state_root());
+	const struct dirent *entry;
+	int error = 0;
 
-	for (const struct dirent *entry; root && !error && (entry = readdir(root));)
-		if (!strncmp(entry->d_name, filter->name, length) && entry->d_name[length] == ':' &&
-		    ends_with(entry->d_name, STAGED) && unlinkat(dirfd(root), entry->d_name, 0))
-			error = fail_errno("cannot remove %s/%s", state_root(), entry->d_name);
-	if (root)
-		closedir(root);
+	if (!root)
+		return fail_errno("cannot list %s", state_root());
+	while (!error && (entry = readdir(root)))
+		if (is_staged_for(filter, entry->d_name))
+			error = state_delete(entry->d_name, "");
+	closedir(root);
 	return error;
 }
 
@@ -107,44 +112,4 @@ bool state_exists(const struct filter *filter)
 	__cleanup_free char *saved = state_path(filter->name, SAVED);
 
 	return filter->control.generation || !access(saved, F_OK);
-}
-
-static void add_names_in(struct array *names, const char *directory, const char *suffix)
-{
-	DIR *stream = opendir(directory);
-
-	for (struct dirent *entry; stream && (entry = readdir(stream));) {
-		struct interface_name name = {};
-		size_t length = strlen(entry->d_name) - strlen(suffix);
-
-		if (!ends_with(entry->d_name, suffix) || length >= sizeof(name.text))
-			continue;
-		memcpy(name.text, entry->d_name, length);
-		pins_unescape_name(name.text);
-		if (is_interface_name(name.text))
-			*array_push(names, struct interface_name) = name;
-	}
-	if (stream)
-		closedir(stream);
-}
-
-static int compare_names(const void *one, const void *other)
-{
-	return strverscmp(one, other);
-}
-
-struct array state_interfaces(void)
-{
-	struct array names = {}, unique = {};
-
-	add_names_in(&names, bpffs_root(), "");
-	add_names_in(&names, state_root(), SAVED);
-	if (names.bytes)
-		qsort(names.data, array_count(&names, struct interface_name),
-		      sizeof(struct interface_name), compare_names);
-	array_for_each(name, &names, const struct interface_name)
-		if (name == names.data || strcmp(name->text, name[-1].text) != 0)
-			*array_push(&unique, struct interface_name) = *name;
-	array_free(&names);
-	return unique;
 }

@@ -6,6 +6,7 @@
 #include "kernel/hooks.h"
 #include "snapshot/file.h"
 #include "state/folder.h"
+#include "state/interfaces.h"
 
 /* The options that a filter remembers. */
 struct options {
@@ -54,10 +55,3 @@ int state_settle(const struct filter *filter);
 int state_remove(const struct filter *filter);
 
 bool state_exists(const struct filter *filter);
-
-struct interface_name {
-	char text[IF_NAMESIZE];
-};
-
-/* Every interface that has pins or saved state, as a sorted array of struct interface_name. */
-struct array state_interfaces(void);
