@@ -25,12 +25,12 @@ static void difference_free(struct difference *difference)
 /* Both are sorted, so this is a merge. */
 static struct difference difference_of(const struct array *before, const struct array *after)
 {
-	const struct ban *old = before->data, *old_end = array_end(before);
-	const struct ban *new = after->data, *new_end = array_end(after);
+	size_t olds = array_count(before, struct ban), news = array_count(after, struct ban);
+	const struct ban *old = before->data, *new = after->data;
 	struct difference difference = {};
 
-	while (old != old_end || new != new_end) {
-		int order = new == new_end ? -1 : old == old_end ? 1 : ban_compare(old, new);
+	while (olds || news) {
+		int order = !news ? -1 : !olds ? 1 : ban_compare(old, new);
 
 		if (order < 0)
 			*array_push(&difference.removed, struct ban) = *old;
@@ -38,10 +38,14 @@ static struct difference difference_of(const struct array *before, const struct 
 			*array_push(&difference.added, struct ban) = *new;
 		else if (old->expiry_ms != new->expiry_ms)
 			*array_push(&difference.extended, struct ban) = *new;
-		if (order <= 0)
+		if (order <= 0) {
 			old++;
-		if (order >= 0)
+			olds--;
+		}
+		if (order >= 0) {
 			new ++;
+			news--;
+		}
 	}
 	return difference;
 }

@@ -53,8 +53,11 @@ static int sign_of_unknown_map(uint32_t id)
 	__cleanup_fd int fd = bpf_map_get_fd_by_id(id);
 	struct bpf_map_info info;
 	struct control control;
-	int result = fd < 0 ? fail_errno("cannot open BPF map %u", id) : map_inspect(fd, &info);
+	int result;
 
+	if (fd < 0)
+		return fail_errno("cannot open BPF map %u", id);
+	result = map_inspect(fd, &info);
 	if (result)
 		return result;
 	if (info.type == BPF_MAP_TYPE_PROG_ARRAY) {

@@ -52,7 +52,7 @@ static int check_whole(const struct filter *filter)
 static int read_control(struct filter *filter)
 {
 	const uint32_t zero = 0;
-	__u64 cookie;
+	__u64 cookie = 0;
 	int result;
 
 	if (bpf_map_lookup_elem(filter->fds[PIN_CONTROL], &zero, &filter->control))

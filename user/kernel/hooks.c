@@ -135,8 +135,11 @@ static int detach(struct filter *filter, enum hook hook)
 	int error = hook == HOOK_XDP ? filter_unlink(filter, PIN_XDP_LINK) :
 				       tc_detach(filter, ifindex, hook);
 
-	if (error)
+	/* A link may have been detached although its pin could not be removed. */
+	if (error) {
+		hooks_survey(filter);
 		return error;
+	}
 	filter->attached.hooks &= ~(1U << hook);
 	if (hook == HOOK_XDP)
 		filter->attached.xdp_mode = MODE_TC;
