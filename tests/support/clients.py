@@ -79,4 +79,6 @@ class Client:
         if served := re.search(r"served [^<\s]+", result.stdout):
             return served[0]
         errors = re.findall(r'(?:net::|"errorCode":")(ERR_\w+)', output)
+        # Chromium 150 also reports having no route out, which says nothing about the page.
+        errors = [error for error in errors if error != "ERR_INTERNET_DISCONNECTED"]
         return RESET if errors[:1] == ["ERR_CONNECTION_RESET"] else str(errors or output)
