@@ -26,7 +26,7 @@ struct live {
 	__u32 ban_filter;
 	__u32 bans_in_step; /* the kernel has what the saved bans say */
 	__u32 epoch; /* watchers advance it, which gives each CPU a new allowance of events */
-	__u32 padding;
+	__u32 unlisted_watchers; /* those of `watchers` that want unlisted sources too */
 	__u64 ban_words[BAN_WORDS];
 };
 

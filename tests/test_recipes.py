@@ -196,7 +196,7 @@ def test_flood(recipe, lan, eth0, peer):
     recipe.follow("Attach a filter")
     usual_lists = eth0.status()["lists"]
     with flooding(peer):
-        assert re.search(rf"SOURCE\n +\S+ +{REMOTE_V4}\n", recipe.follow("Find the sources"))
+        assert re.search(rf"UNLISTED SOURCE\n +\S+ +{REMOTE_V4}\n", recipe.follow("Find the sources"))
         assert eth0.counters()["dropped_packets"] == 0
         recipe.follow("Ban them")
         assert re.search(r"LIST\n +\S+ +\(bans\)\n", recipe.follow("See that it works"))

@@ -20,6 +20,7 @@ from support.watchers import top_tables, watching
 
 FLOOD = range(parse("2001:db8:f::"), parse("2001:db8:f::") + 20_000)
 MAX_WATCHERS = 4
+EMPTY_TABLES = {"SOURCE": [], "NAME": [], "LIST": [], "UNLISTED SOURCE": []}
 
 
 @pytest.fixture
@@ -217,8 +218,7 @@ def test_piped_top_prints_one_plain_table(bloomxdp, listed):
     output = bloomxdp("top").stdout
     assert output.count("INTERFACE") == 1 and "\033" not in output
     assert output.splitlines()[1].split() == ["eth0", "0", "0", "0", "0"]
-    assert top_tables(output) == {"SOURCE": [], "NAME": [], "LIST": []}
-    assert "--flag" in output.splitlines()[-1]
+    assert top_tables(output) == EMPTY_TABLES
 
 
 @pytest.mark.guest
@@ -231,8 +231,25 @@ def test_top_shows_heavy_sources_and_not_those_seen_once(bloomxdp, eth0, listed)
     with watching(bloomxdp, "top", "--for", "1h") as top:
         eth0.dropped(*mixed)
         output = top.stop()
-    assert top_tables(output) == {"SOURCE": [REMOTE_V4, OTHER_V4], "NAME": [], "LIST": [listed]}
+    assert top_tables(output) == EMPTY_TABLES | {"SOURCE": [REMOTE_V4, OTHER_V4], "LIST": [listed]}
     assert re.search(rf"[1-9][\d,]* of {len(mixed):,} matches sampled away; [1-9]", output)
+
+
+@pytest.mark.guest
+def test_top_ranks_unlisted_sources_and_watch_never_gets_them(bloomxdp, eth0, listed):
+    heavy, light = "203.0.113.7", "2a00::7"
+    with watching(bloomxdp, "top", "--for", "1h") as top, watching(bloomxdp, "watch") as watch:
+        eth0.dropped(*[heavy] * 30, *[light] * 10, "203.0.113.8", REMOTE_V4, REMOTE_V4)
+        tables = top_tables(top.stop())
+        assert [line.split()[3] for line in watch.stop().splitlines()] == ["drop"]
+    assert (tables["SOURCE"], tables["UNLISTED SOURCE"]) == ([REMOTE_V4], [heavy, light])
+
+    with watching(bloomxdp, "top", "--for", "1h") as killed:
+        killed.process.kill()
+        killed.process.wait()
+    with watching(bloomxdp, "watch") as watch:
+        eth0.dropped(heavy, REMOTE_V4)
+        assert [line.split()[3] for line in watch.stop().splitlines()] == ["drop"]
 
 
 @pytest.mark.parametrize("case", AWKWARD)

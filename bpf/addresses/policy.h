@@ -36,7 +36,7 @@ static __always_inline int apply_policy(frame_t *ctx, const struct peer *peer)
 	    image_action(live_image(), tag) != ACTION_ALLOW)
 		tag = TAG_BANNED;
 	if (!tag)
-		return pass_unlisted(ctx, peer);
+		return watch_and_pass_unlisted(ctx, peer);
 	action = image_action(live_image(), tag);
 	tracked = settings.allow_replies && action == ACTION_DROP && tag != TAG_BANNED;
 	if (unlikely(peer->may_be_exempt) && action != ACTION_ALLOW && is_exempt(ctx, peer))

@@ -62,6 +62,25 @@ __noinline int report_address(frame_t *ctx, __u32 action, __u32 slot, __u32 weig
 	return 0;
 }
 
+/* Apart from the matches' samplers, so that clean traffic does not crowd those out. */
+struct {
+	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+	__uint(max_entries, 1);
+	__uint(key_size, sizeof(__u32));
+	__uint(value_size, sizeof(struct sampler));
+} unlisted_sampler SEC(".maps");
+
+static __always_inline int watch_and_pass_unlisted(frame_t *ctx, const struct peer *peer)
+{
+	if (unlikely(live()->unlisted_watchers) && is_counted(ctx)) {
+		__u32 weight = sample_by(only_value(&unlisted_sampler));
+
+		if (weight)
+			report_address(ctx, ACTION_PASS, 0, weight);
+	}
+	return pass_unlisted(ctx, peer);
+}
+
 static __always_inline int enforce(frame_t *ctx, const struct peer *peer, enum action action,
 				   __u32 tag)
 {

@@ -36,11 +36,10 @@ struct {
 	__array(values, struct ring);
 } watcher_rings SEC(".maps");
 
-/* How many matches this one should stand for; 0 to leave it out. */
-static __always_inline __u32 sample(bool is_name)
+/* How many packets this one should stand for; 0 to leave it out. */
+static __always_inline __u32 sample_by(struct sampler *sampler)
 {
-	__u32 index = is_name, epoch = live()->epoch, weight;
-	struct sampler *sampler = bpf_map_lookup_elem(&samplers, &index);
+	__u32 epoch = live()->epoch, weight;
 
 	if (!sampler || settings.scanning)
 		return 1;
@@ -57,14 +56,23 @@ static __always_inline __u32 sample(bool is_name)
 	return weight;
 }
 
+static __always_inline __u32 sample(bool is_name)
+{
+	__u32 index = is_name;
+
+	return sample_by(bpf_map_lookup_elem(&samplers, &index));
+}
+
 static __always_inline void publish(struct event *event, __u64 bytes)
 {
+	__u32 audience =
+		event->action == ACTION_PASS ? live()->unlisted_watchers : live()->watchers;
+
 	event->generation = settings.generation;
 	for (__u32 watcher = 0; watcher < MAX_WATCHERS; watcher++) {
 		__u32 slot = watcher;
-		void *ring = (live()->watchers >> slot) & 1 ?
-				     bpf_map_lookup_elem(&watcher_rings, &slot) :
-				     NULL;
+		void *ring =
+			(audience >> slot) & 1 ? bpf_map_lookup_elem(&watcher_rings, &slot) : NULL;
 
 		if (ring)
 			bpf_ringbuf_output(ring, event, bytes, BPF_RB_NO_WAKEUP);

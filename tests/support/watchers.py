@@ -73,7 +73,7 @@ def watching(bloomxdp: Bloomxdp, *arguments: str, **options: Any) -> Iterator[Wa
 
 
 def top_tables(output: str) -> dict[str, list[str]]:
-    """The keys under SOURCE, NAME and LIST, heaviest first."""
+    """The keys under each heading, heaviest first."""
     tables = [
         [line.split(None, 1)[1] for line in block.split("\n")]
         for block in output.split("\n\n")[1:-1]

@@ -38,8 +38,8 @@ static enum exit_status refresh_one(struct filter *filter, void *context)
 		counters_read(filter, &watched->seen);
 	}
 	/* After an unload, a new load counts from zero. */
-	if (watched->filter.directory && map_id(watched->filter.fds[PIN_COUNTERS]) !=
-						 map_id(filter->fds[PIN_COUNTERS])) {
+	if (watched->filter.directory &&
+	    map_id(watched->filter.fds[PIN_COUNTERS]) != map_id(filter->fds[PIN_COUNTERS])) {
 		watched->seen = (struct counters){};
 		memset(watched->list_packets, 0, sizeof(watched->list_packets));
 	}
@@ -74,6 +74,17 @@ static int claim_slot(struct watching *watching)
 		close_fd(&watching->slot_fd);
 	}
 	return fail(-EBUSY, "%d watch or top commands are running already; stop one", MAX_WATCHERS);
+}
+
+void watching_want_unlisted(struct watching *watching, bool wanted)
+{
+	struct live *live = watching->listener.view.data;
+	uint32_t bit = 1U << watching->listener.slot;
+
+	if (live && wanted)
+		__atomic_or_fetch(&live->unlisted_watchers, bit, __ATOMIC_RELEASE);
+	else if (live)
+		__atomic_and_fetch(&live->unlisted_watchers, ~bit, __ATOMIC_RELEASE);
 }
 
 int watching_start(struct watching *watching, const struct arguments *arguments, event_fn receive,
@@ -130,6 +141,7 @@ bool watching_run(struct watching *watching, int64_t ms)
 
 void watching_stop(struct watching *watching)
 {
+	watching_want_unlisted(watching, false);
 	listener_stop(&watching->listener);
 	array_for_each(watched, &watching->interfaces, struct watched) {
 		state_free(&watched->state);

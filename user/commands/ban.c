@@ -23,9 +23,18 @@ static int too_many(void)
 		    text_count(MAX_BANS).text);
 }
 
+static int refuse_target(const char *text, const char *problem)
+{
+	if (!access(text, F_OK))
+		problem = "that is a file, which `- <FILE` reads";
+	return fail(-EINVAL, "\"%.100s\": %s; nothing was changed", text,
+		    problem ?: "not an address or CIDR");
+}
+
 static bool ends_target(const struct batch *batch, const char *at, const char *line_end)
 {
-	return at == line_end || *skip_blanks(at) == '#' || (batch->has_columns && *at == '\t');
+	return at == line_end || *skip_blanks(at) == '#' || *skip_blanks(at) == ';' ||
+	       (batch->has_columns && *at == '\t');
 }
 
 static int add_target(void *context, const char *text, size_t length)
@@ -39,8 +48,7 @@ static int add_target(void *context, const char *text, size_t length)
 	end = scan_span(text, &span, &problem);
 	if (!end || !ends_target(batch, end, text + length) ||
 	    !ban_of_span(&span, batch->expiry_ms, array_push(&batch->bans, struct ban)))
-		return fail(-EINVAL, "\"%.100s\": %s; nothing was changed", text,
-			    problem ?: "not an address or CIDR");
+		return refuse_target(text, problem);
 	/* Repeats may yet bring it under the limit, but not an endless input. */
 	return array_count(&batch->bans, struct ban) > 4UL * MAX_BANS ? too_many() : 0;
 }

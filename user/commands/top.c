@@ -8,13 +8,14 @@
 #include "kernel/counters.h"
 #include "monitor/heaviest.h"
 #include "monitor/recent.h"
+#include "scan/event.h"
 #include "state/slots.h"
 
 #define PIPED_MS 2000
 #define PIPED_ROWS 10
 #define SEEN_MS 30000
 #define FADE 0.5 /* of the weights, at each redraw */
-#define OTHER_LINES 10
+#define OTHER_LINES 11
 
 #define ENTER_SCREEN "\033[?1049h\033[?7l"
 #define LEAVE_SCREEN "\033[?7h\033[?1049l"
@@ -23,7 +24,7 @@
 struct top {
 	struct watching watching;
 	struct recent *seen;
-	struct heaviest sources, names, lists;
+	struct heaviest sources, names, lists, unlisted;
 	double seconds; /* that the weights cover, faded as they are */
 	uint64_t samples;
 	uint64_t seen_once;
@@ -42,6 +43,10 @@ static void on_event(void *context, const struct event *event)
 		return;
 	/* A name is worth showing at once; a source seen once may be one of a million spoofed. */
 	may_enter = name || recent_check(top->seen, key, strlen(key), top->watching.now_ms);
+	if (event->action == ACTION_PASS) {
+		heaviest_add(&top->unlisted, key, event->weight, may_enter);
+		return;
+	}
 	top->samples++;
 	top->seen_once +=
 		!heaviest_add(name ? &top->names : &top->sources, key, event->weight, may_enter);
@@ -104,15 +109,20 @@ static void draw(struct top *top, double seconds, size_t rows)
 	print_heaviest(top, &top->sources, "SOURCE", rows);
 	print_heaviest(top, &top->names, "NAME", rows);
 	print_heaviest(top, &top->lists, "LIST", rows);
+	print_heaviest(top, &top->unlisted, "UNLISTED SOURCE", rows);
 	say("%s", "");
 	say("%s of %s matches sampled away; %s %s seen only once%s",
 	    text_count(matches - MIN(top->samples, matches)).text, text_count(matches).text,
 	    text_count(top->seen_once).text, plural(top->seen_once, "source", "sources"),
 	    isatty(STDOUT_FILENO) ? "; Ctrl-C stops" : "");
-	if (!matches)
-		say("only matches are shown; a --flag list of 0.0.0.0/0 and ::/0 matches the rest");
 	top->seconds *= FADE;
 	top->samples = top->seen_once = 0;
+}
+
+static size_t lines_taken(const struct top *top, size_t rows)
+{
+	return MIN(rows, top->sources.count) + MIN(rows, top->names.count) +
+	       MIN(rows, MAX(top->lists.count, 1)) + MIN(rows, top->unlisted.count);
 }
 
 static size_t rows_that_fit(const struct top *top)
@@ -122,11 +132,9 @@ static size_t rows_that_fit(const struct top *top)
 	size_t rows = 1, room;
 
 	ioctl(STDOUT_FILENO, TIOCGWINSZ, &window);
-	room = MAX(window.ws_row - others, 3);
+	room = MAX(window.ws_row - others, 4);
 	/* Rows that a short table leaves go to the others. */
-	while (rows < room && MIN(rows + 1, top->sources.count) + MIN(rows + 1, top->names.count) +
-					      MIN(rows + 1, MAX(top->lists.count, 1)) <=
-				      room)
+	while (rows < room && lines_taken(top, rows + 1) <= room)
 		rows++;
 	return rows;
 }
@@ -162,6 +170,7 @@ enum exit_status command_top(const struct arguments *arguments)
 	top->seen = recent_new(SEEN_MS);
 	error = watching_start(&top->watching, arguments, on_event, top);
 	if (!error) {
+		watching_want_unlisted(&top->watching, true);
 		fputs(on_terminal ? ENTER_SCREEN "sampling; Ctrl-C stops\n" : "", stdout);
 		run(top, on_terminal);
 		fputs(on_terminal ? LEAVE_SCREEN : "", stdout);

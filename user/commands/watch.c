@@ -8,6 +8,7 @@
 #include "commands/commands.h"
 #include "kernel/counters.h"
 #include "monitor/recent.h"
+#include "scan/event.h"
 #include "state/slots.h"
 
 #define REPEAT_MS 10000
@@ -101,7 +102,7 @@ static void on_event(void *context, const struct event *event)
 		*lines < LINES_A_SECOND ? watching_sender(&watch->watching, event) : NULL;
 	__cleanup_free char *name = sender ? event_name(event) : NULL;
 
-	if (!sender || is_repeat(watch, event, name))
+	if (!sender || event->action == ACTION_PASS || is_repeat(watch, event, name))
 		return;
 	++*lines;
 	watch->unshown--;
@@ -130,6 +131,8 @@ enum exit_status command_watch(const struct arguments *arguments)
 	struct watch watch = { WATCHING_INIT, .recent = recent_new(REPEAT_MS) };
 	int error = watching_start(&watch.watching, arguments, on_event, &watch);
 
+	/* A `top` that was killed may have left this slot asking for them. */
+	watching_want_unlisted(&watch.watching, false);
 	if (!error)
 		warn("watching; Ctrl-C stops");
 	for (bool more = !error; more;) {

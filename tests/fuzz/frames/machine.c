@@ -38,6 +38,7 @@ static const struct model {
 	ARRAY(counters, struct counters),
 	ARRAY(list_hits, struct list_hits),
 	ARRAY(samplers, struct sampler),
+	ARRAY(unlisted_sampler, struct sampler),
 	ARRAY(servers, struct server_marks),
 	ARRAY(scratch, struct scratch),
 	ARRAY(quic_scratch, struct quic),
@@ -188,7 +189,7 @@ void machine_start(const struct image *image, const struct settings *chosen, boo
 	empty_maps();
 	write_settings(chosen);
 	image_now = image;
-	live_now.watchers = watched;
+	live_now.watchers = live_now.unlisted_watchers = watched;
 	now_ns = 0;
 }
 
