@@ -136,7 +136,7 @@ def test_router(route, resolver, site, recipe, internet, eth0):
     assert device.curl(url("https", "malware.example")) == RESET
     assert device.curl(url("https", "games.example")) == "served games.example/"
     assert_rolls_back_until_kept(recipe, eth0)
-    assert "bloomxdp@eth0.service" in enabled_units()
+    assert "bloomxdp.service" in enabled_units()
 
     with repeating(route.client, "dig", "shop.example"):
         seen = recipe.follow("See what is blocked")
