@@ -7,8 +7,8 @@
 #include "kernel/image_map.h"
 #include "kernel/listener.h"
 #include "kernel/programs.h"
+#include "monitor/event.h"
 #include "scan/capture.h"
-#include "scan/event.h"
 #include "state/settings.h"
 #include "state/slots.h"
 

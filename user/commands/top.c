@@ -6,9 +6,9 @@
 #include "cli/watching.h"
 #include "commands/commands.h"
 #include "kernel/counters.h"
+#include "monitor/event.h"
 #include "monitor/heaviest.h"
 #include "monitor/recent.h"
-#include "scan/event.h"
 #include "state/slots.h"
 
 #define PIPED_MS 2000

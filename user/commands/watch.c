@@ -7,8 +7,8 @@
 #include "cli/watching.h"
 #include "commands/commands.h"
 #include "kernel/counters.h"
+#include "monitor/event.h"
 #include "monitor/recent.h"
-#include "scan/event.h"
 #include "state/slots.h"
 
 #define REPEAT_MS 10000

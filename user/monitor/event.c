@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
-#include "scan/event.h"
+#include "monitor/event.h"
 
 #include "formats/url_syntax.h"
 
