@@ -370,3 +370,12 @@ def test_unban_reads_what_bans_prints(bloomxdp, eth0, write_list):
     assert "kept" not in bloomxdp("unload").stdout
     eth0.load(write_list("list", "198.51.100.1"))
     assert eth0.dropped("192.0.2.1", "2001:db8::7") == []
+
+
+def test_a_remark_may_follow_a_target_but_not_a_second_target(bloomxdp, eth0, write_list):
+    path = write_list("list", "198.51.100.1")
+    eth0.load(path)
+    bloomxdp("ban", "-", input="192.0.2.1 ; scanner\n192.0.2.2 # scanner\n")
+    bloomxdp("ban", "192.0.2.3;192.0.2.4", status=1)
+    assert "- <FILE" in bloomxdp("ban", path, status=1).stderr
+    assert eth0.dropped("192.0.2.1", "192.0.2.2", "192.0.2.3") == ["192.0.2.1", "192.0.2.2"]

@@ -380,6 +380,7 @@ def test_ipset_entries_are_not_widened_in_silence(bloomxdp, write_list):
     )
     addresses = [f"192.0.2.{host}" for host in range(5, 10)]
     assert bloomxdp.verdicts(addresses, "--list", path) == ["pass", *["drop"] * 4]
+    assert bloomxdp.verdicts(addresses[:1], "--allow", path) == ["allow"]
     timeouts, sets = bloomxdp("check", path).stderr.splitlines()
     assert f"{path}:3: " in timeouts and "never time out" in timeouts
     assert f"{path}:4: " in sets and "another set" in sets

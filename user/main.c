@@ -47,7 +47,7 @@ static const struct command commands[] = {
 	  command_bans },
 	{ "watch", "[IFACE]", "Print matches as they happen", "sudo bloomxdp watch --json",
 	  NEEDS_ROOT | TAKES_INTERFACE | TAKES_JSON | TAKES_DURATION, command_watch },
-	{ "top", "[IFACE]", "Show rates, and the heaviest sources, names and lists",
+	{ "top", "[IFACE]", "Show rates, and the heaviest sources (listed or not), names and lists",
 	  "sudo bloomxdp top", NEEDS_ROOT | TAKES_INTERFACE | TAKES_DURATION, command_top },
 	{ "confirm", "[IFACE]", "Keep a change that was made with --rollback-after",
 	  "sudo bloomxdp confirm", NEEDS_ROOT | TAKES_INTERFACE, command_confirm },

@@ -142,6 +142,13 @@ static int set_option(struct arguments *arguments, enum option_id id, const char
 	}
 }
 
+/* getopt_long() would take --with for --without, and --for for --force. */
+static bool is_risky_abbreviation(int id, const char *typed)
+{
+	return (id == OPTION_WITHOUT && !starts_with(typed, "--without")) ||
+	       (id == OPTION_FORCE && !starts_with(typed, "--force"));
+}
+
 int arguments_parse(struct arguments *arguments, const struct command *command, int argc,
 		    char **argv)
 {
@@ -156,7 +163,7 @@ int arguments_parse(struct arguments *arguments, const struct command *command, 
 			error = add_operand(arguments, command, optarg);
 		else if (id == ':')
 			error = fail(-EINVAL, "%s needs a value", argv[word]);
-		else if (id == '?')
+		else if (id == '?' || is_risky_abbreviation(id, argv[word]))
 			error = options_refuse(command, argv[word]);
 		else
 			error = set_option(arguments, id, optarg);

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "cli/suggest.h"
+#include "cli/without.h"
 
 static const struct known_option {
 	enum option_id id;
@@ -95,7 +96,8 @@ int options_refuse(const struct command *command, const char *typed)
 	if (exists && !is_taken)
 		return fail(-EINVAL, "%s does not take --%s; see `bloomxdp %s --help`",
 			    command->name, name, command->name);
-	if (starts_with(name, "no-") && command->traits & TAKES_WITHOUT)
+	if (command->traits & TAKES_WITHOUT && starts_with(name, "no-") &&
+	    without_knows(name + strlen("no-")))
 		return fail(-EINVAL, "unknown option \"%s\"; did you mean --without %s?", typed,
 			    name + strlen("no-"));
 	if (guess.best)

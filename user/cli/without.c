@@ -33,14 +33,25 @@ static bool has(unsigned int set, enum thing thing)
 	return set & 1U << thing;
 }
 
+/* A set of one thing, or the empty set. */
+static unsigned int set_of(const char *word)
+{
+	for (enum thing thing = 0; thing < THING_COUNT; thing++)
+		if (!strcmp(word + strspn(word, "-"), words[thing]))
+			return 1U << thing;
+	return 0;
+}
+
+bool without_knows(const char *word)
+{
+	return set_of(word);
+}
+
 int without_add(unsigned int *set, const char *word)
 {
-	for (enum thing thing = 0; thing < THING_COUNT; thing++) {
-		if (!strcmp(word + strspn(word, "-"), words[thing])) {
-			*set |= 1U << thing;
-			return 0;
-		}
-	}
+	*set |= set_of(word);
+	if (without_knows(word))
+		return 0;
 	return fail(
 		-EINVAL,
 		"--without takes approximate, bogons, silent, outbound, allow-replies, mark, flag, allow or snapshot, not \"%s\"",

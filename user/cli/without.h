@@ -5,6 +5,8 @@
 #include "lists/source.h"
 #include "state/state.h"
 
+bool without_knows(const char *word);
+
 /* Adds the thing that `word` names to a set of them. */
 int without_add(unsigned int *set, const char *word);
 

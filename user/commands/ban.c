@@ -31,9 +31,12 @@ static int refuse_target(const char *text, const char *problem)
 		    problem ?: "not an address or CIDR");
 }
 
+/* A semicolon that touches the target may be a separator, with another target after it. */
 static bool ends_target(const struct batch *batch, const char *at, const char *line_end)
 {
-	return at == line_end || *skip_blanks(at) == '#' || *skip_blanks(at) == ';' ||
+	const char *next = skip_blanks(at);
+
+	return at == line_end || *next == '#' || (*next == ';' && next != at) ||
 	       (batch->has_columns && *at == '\t');
 }
 

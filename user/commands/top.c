@@ -15,7 +15,8 @@
 #define PIPED_ROWS 10
 #define SEEN_MS 30000
 #define FADE 0.5 /* of the weights, at each redraw */
-#define OTHER_LINES 11
+#define OTHER_LINES 12
+#define SURELY_SAMPLED 100 /* packets: a few may have come before sampling began */
 
 #define ENTER_SCREEN "\033[?1049h\033[?7l"
 #define LEAVE_SCREEN "\033[?7h\033[?1049l"
@@ -28,6 +29,7 @@ struct top {
 	double seconds; /* that the weights cover, faded as they are */
 	uint64_t samples;
 	uint64_t seen_once;
+	bool has_unlisted_samples;
 };
 
 static void on_event(void *context, const struct event *event)
@@ -44,6 +46,7 @@ static void on_event(void *context, const struct event *event)
 	/* A name is worth showing at once; a source seen once may be one of a million spoofed. */
 	may_enter = name || recent_check(top->seen, key, strlen(key), top->watching.now_ms);
 	if (event->action == ACTION_PASS) {
+		top->has_unlisted_samples = true;
 		heaviest_add(&top->unlisted, key, event->weight, may_enter);
 		return;
 	}
@@ -90,7 +93,7 @@ static void print_heaviest(const struct top *top, struct heaviest *table, const 
 
 static void draw(struct top *top, double seconds, size_t rows)
 {
-	uint64_t matches = 0;
+	uint64_t matches = 0, unlisted = 0;
 
 	top->seconds += seconds;
 	say("%-15s %12s %12s %12s %12s", "INTERFACE", "PASSED/S", "DROPPED/S", "FLAGGED/S",
@@ -104,6 +107,7 @@ static void draw(struct top *top, double seconds, size_t rows)
 		    rate_text((double)since.flagged_packets, seconds).text,
 		    rate_text((double)since.allowed_packets, seconds).text);
 		matches += counters_matches(&since);
+		unlisted += counters_unlisted(&since);
 		count_lists(top, watched, false);
 	}
 	print_heaviest(top, &top->sources, "SOURCE", rows);
@@ -115,6 +119,8 @@ static void draw(struct top *top, double seconds, size_t rows)
 	    text_count(matches - MIN(top->samples, matches)).text, text_count(matches).text,
 	    text_count(top->seen_once).text, plural(top->seen_once, "source", "sources"),
 	    isatty(STDOUT_FILENO) ? "; Ctrl-C stops" : "");
+	if (unlisted >= SURELY_SAMPLED && !top->has_unlisted_samples)
+		say("an older version loaded the filter; `bloomxdp reload` makes unlisted sources show");
 	top->seconds *= FADE;
 	top->samples = top->seen_once = 0;
 }

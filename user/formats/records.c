@@ -34,6 +34,13 @@ static void note_timeout(struct parser *parser, const char *options)
 	parser->ipset.said_timeouts = true;
 }
 
+/* Widening a block loses innocent traffic, but so does leaving out a host that was allowed. */
+static bool may_ignore_port(const struct parser *parser, const struct span *span, const char *rest)
+{
+	return parser->list->info.action == ACTION_ALLOW && span->first == span->last &&
+	       strchr(rest, ':');
+}
+
 bool read_ipset(struct parser *parser, char *line)
 {
 	const char *entry, *end, *problem;
@@ -50,7 +57,7 @@ bool read_ipset(struct parser *parser, char *line)
 	end = scan_span(entry, &span, &problem);
 	if (!end || (*end && *end != ','))
 		return parser_reject(parser, problem ?: not_understood);
-	if (*end && end[1])
+	if (*end && end[1] && !may_ignore_port(parser, &span, end))
 		return parser_skip(
 			parser, "an ipset entry that also depends on a port, interface or network");
 	comment = strstr(line, "comment");
