@@ -2,9 +2,9 @@
 #include "image/cuckoo_fill.h"
 
 #define SPARSE_BUCKETS_A_KEY 3
-#define BATCH 1024
+#define BATCH 4096
 #define MAX_QUEUED 65536
-#define PREFETCH_AHEAD 16
+#define PREFETCH_AHEAD 48
 #define MAX_FINAL_ROUNDS 2000
 
 /* A key that needs a slot. If both its buckets are full, a bit of `word` says where to evict. */
