@@ -11,7 +11,7 @@
 
 /* Rare enough that CPUs with mixed traffic do not fight over the cache line. */
 #define FLOOD_SAMPLE_PERIOD 4096
-#define LARGE_BLOOM_WORDS (1 << 18)
+#define LARGE_BLOOM_WORDS (1 << 17) /* 1 MiB, a usual L2 cache */
 
 volatile __u32 in_flood SEC(".data.flood");
 
