@@ -28,11 +28,6 @@ static bool may_draw(int64_t pause_ms)
 	       isatty(STDERR_FILENO) && strcmp(getenv("TERM") ?: "", "dumb") != 0;
 }
 
-bool progress_is_due(void)
-{
-	return may_draw(REDRAW_MS);
-}
-
 void progress(const char *format, ...)
 {
 	__cleanup_free char *raw = NULL, *line = NULL;

@@ -7,8 +7,5 @@
 /* Redraws the line: at once for a new `format`, else a few times a second. The text is escaped. */
 void progress(const char *format, ...) __printf(1, 2);
 
-/* Whether a repeat of the last progress() would draw, to spare working out its arguments. */
-bool progress_is_due(void);
-
 /* say() and warn() do this by themselves. */
 void progress_wipe(void);

@@ -3,7 +3,6 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "base/progress.h"
 #include "cli/targets.h"
 #include "host/lifelines.h"
 #include "kernel/bpffs.h"
@@ -76,7 +75,6 @@ int judging_from_lists(struct judging *judging, const struct arguments *argument
 		return error;
 	*holes = holes_make(lifelines, arguments->options.bogons);
 	error = image_compile(&judging->compiled, snapshot, holes, arguments->options.approximate);
-	progress_wipe();
 	set_judge(judging, judging->compiled.builder.image);
 	return error;
 }

@@ -76,17 +76,6 @@ static int claim_slot(struct watching *watching)
 	return fail(-EBUSY, "%d watch or top commands are running already; stop one", MAX_WATCHERS);
 }
 
-void watching_want_unlisted(struct watching *watching, bool wanted)
-{
-	struct live *live = watching->listener.view.data;
-	uint32_t bit = 1U << watching->listener.slot;
-
-	if (live && wanted)
-		__atomic_or_fetch(&live->unlisted_watchers, bit, __ATOMIC_RELEASE);
-	else if (live)
-		__atomic_and_fetch(&live->unlisted_watchers, ~bit, __ATOMIC_RELEASE);
-}
-
 int watching_start(struct watching *watching, const struct arguments *arguments, event_fn receive,
 		   void *context)
 {
@@ -141,7 +130,6 @@ bool watching_run(struct watching *watching, int64_t ms)
 
 void watching_stop(struct watching *watching)
 {
-	watching_want_unlisted(watching, false);
 	listener_stop(&watching->listener);
 	array_for_each(watched, &watching->interfaces, struct watched) {
 		state_free(&watched->state);

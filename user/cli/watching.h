@@ -32,9 +32,6 @@ struct watching {
 int watching_start(struct watching *watching, const struct arguments *arguments, event_fn receive,
 		   void *context);
 
-/* Whether to get samples of unlisted sources too, whose action is ACTION_PASS. */
-void watching_want_unlisted(struct watching *watching, bool wanted);
-
 /* Receives events for this long. False once a signal has come or the time asked for is up. */
 bool watching_run(struct watching *watching, int64_t ms);
 void watching_stop(struct watching *watching);

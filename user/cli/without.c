@@ -49,8 +49,10 @@ bool without_knows(const char *word)
 
 int without_add(unsigned int *set, const char *word)
 {
-	*set |= set_of(word);
-	if (without_knows(word))
+	unsigned int named = set_of(word);
+
+	*set |= named;
+	if (named)
 		return 0;
 	return fail(
 		-EINVAL,

@@ -176,7 +176,7 @@ enum exit_status command_top(const struct arguments *arguments)
 	top->seen = recent_new(SEEN_MS);
 	error = watching_start(&top->watching, arguments, on_event, top);
 	if (!error) {
-		watching_want_unlisted(&top->watching, true);
+		listener_want_unlisted(&top->watching.listener);
 		fputs(on_terminal ? ENTER_SCREEN "sampling; Ctrl-C stops\n" : "", stdout);
 		run(top, on_terminal);
 		fputs(on_terminal ? LEAVE_SCREEN : "", stdout);

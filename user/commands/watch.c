@@ -131,8 +131,6 @@ enum exit_status command_watch(const struct arguments *arguments)
 	struct watch watch = { WATCHING_INIT, .recent = recent_new(REPEAT_MS) };
 	int error = watching_start(&watch.watching, arguments, on_event, &watch);
 
-	/* A `top` that was killed may have left this slot asking for them. */
-	watching_want_unlisted(&watch.watching, false);
 	if (!error)
 		warn("watching; Ctrl-C stops");
 	for (bool more = !error; more;) {

@@ -38,9 +38,18 @@ int listener_start(struct listener *listener, const struct filter *filter, uint3
 	if (error)
 		return error;
 	live = listener->view.data;
+	/* The slot's last listener may have been killed while it wanted them. */
+	__atomic_and_fetch(&live->unlisted_watchers, ~(1U << slot), __ATOMIC_RELEASE);
 	__atomic_or_fetch(&live->watchers, 1U << slot, __ATOMIC_RELEASE);
 	listener_drain(listener);
 	return 0;
+}
+
+void listener_want_unlisted(struct listener *listener)
+{
+	struct live *live = listener->view.data;
+
+	__atomic_or_fetch(&live->unlisted_watchers, 1U << listener->slot, __ATOMIC_RELEASE);
 }
 
 void listener_drain(struct listener *listener)
@@ -58,6 +67,8 @@ void listener_stop(struct listener *listener)
 	struct live *live = listener->view.data;
 
 	if (live) {
+		__atomic_and_fetch(&live->unlisted_watchers, ~(1U << listener->slot),
+				   __ATOMIC_RELEASE);
 		__atomic_and_fetch(&live->watchers, ~(1U << listener->slot), __ATOMIC_RELEASE);
 		bpf_map_delete_elem(listener->rings_fd, &listener->slot);
 	}

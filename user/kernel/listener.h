@@ -20,6 +20,9 @@ struct listener {
 int listener_start(struct listener *listener, const struct filter *filter, uint32_t slot,
 		   event_fn receive, void *context);
 
+/* Asks for samples of unlisted sources too, whose action is ACTION_PASS. */
+void listener_want_unlisted(struct listener *listener);
+
 /* Hands over what has come, and lets the programs send more. */
 void listener_drain(struct listener *listener);
 void listener_stop(struct listener *listener);
