@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT OR GPL-2.0-only
 """A command that cannot work says why in one line, and changes nothing."""
 
+import time
 from contextlib import contextmanager
 
 import pytest
@@ -130,6 +131,7 @@ def test_a_failed_change_of_mode_keeps_the_filter(bloomxdp, host, b):
     br0 = Interface(bloomxdp, "br0")
     br0.load("--mode", "generic", b)
     before = br0.status()
+    time.sleep(1)  # the time of the last reload is in whole seconds
 
     # A change of mode may replace the program, so only its effect is compared.
     br0.load("--mode", "native", "-", input=A, status=1)

@@ -3,6 +3,7 @@
 
 #include <bpf/bpf.h>
 #include <signal.h>
+#include <time.h>
 
 #include "base/log.h"
 #include "state/bans.h"
@@ -95,6 +96,7 @@ int deploy(struct filter *filter, struct state *next, const struct state *previo
 
 	if (result)
 		return result;
+	next->record.time = time(NULL);
 	mode = mode_for(filter, next, previous);
 	slots_plan(&plan, next, previous);
 	/* Attaching can bounce the link, and so hang up the SSH session that asked for it. */

@@ -2,7 +2,6 @@
 #include "state/generation.h"
 
 #include <bpf/bpf.h>
-#include <time.h>
 
 #include "base/log.h"
 #include "kernel/counters.h"
@@ -168,12 +167,11 @@ static int commit(struct launch *launch)
 }
 
 /* Random, so that state from before a reboot never passes for a running generation. */
-static int stamp(struct record *record)
+static int pick_generation(struct record *record)
 {
 	if (getentropy(&record->generation, sizeof(record->generation)))
 		return fail_errno("cannot get a random number");
 	record->generation |= 1;
-	record->time = time(NULL);
 	return 0;
 }
 
@@ -205,7 +203,7 @@ static int prepare(struct launch *launch, struct state *next, int image_fd)
 	int image_id, error = hooks_find_interface(launch->filter, &launch->interface);
 
 	if (!error)
-		error = stamp(&next->record) ?: make_settings(launch, next);
+		error = pick_generation(&next->record) ?: make_settings(launch, next);
 	if (error)
 		return error;
 	image_id = map_id(image_fd);
