@@ -40,6 +40,19 @@ def reboot(bloomxdp):
     wait_until(lambda: "xdp" not in bloomxdp.namespace.link("eth0"), "the filter has gone")
 
 
+def before_expiry(ban_and_check):
+    """A check that fails after its ban's time is up proves nothing, so it gets a longer ban."""
+    for seconds in (2, 8):
+        # Expiry is rounded to milliseconds.
+        deadline = time.monotonic() + seconds - 0.01
+        try:
+            return ban_and_check(f"{seconds}s")
+        except AssertionError:
+            if time.monotonic() < deadline:
+                raise
+    return ban_and_check("60s")
+
+
 def assert_enforced(interface, model, around):
     sources = [address for ban in around for address in edges(network(*ban))]
     assert interface.dropped(*sources) == [s for s in sources if bans.covers(model, s)]
@@ -71,10 +84,13 @@ def test_bans_cover_every_interface_even_a_later_one(bloomxdp, loaded, add_inter
 
 
 def test_a_ban_expires_with_no_process_running(bloomxdp, loaded, lan):
-    bloomxdp("ban", "--for", "3s", *REMOTES)
-    assert run("ip", "netns", "pids", "host").stdout == ""
-    for source in REMOTES:
-        lan.assert_blocked(source)
+    def ban_and_check(duration):
+        bloomxdp("ban", "--for", duration, *REMOTES)
+        assert run("ip", "netns", "pids", "host").stdout == ""
+        for source in REMOTES:
+            lan.assert_blocked(source)
+
+    before_expiry(ban_and_check)
     wait_until(lambda: not loaded.dropped(*REMOTES), "the bans expire")
     for source in REMOTES:
         lan.assert_reachable(source)
@@ -101,12 +117,15 @@ def test_bans_survive_reload_load_and_reboot(bloomxdp, loaded, lan, listed):
 
 
 def test_a_restored_ban_still_expires(bloomxdp, loaded):
-    bloomxdp("ban", "--for", "4s", A)
-    bloomxdp("ban", "--for", "0.1s", B)
-    reboot(bloomxdp)
-    time.sleep(0.1)
-    bloomxdp("restore")
-    assert loaded.dropped(A, B) == [A]
+    def ban_and_check(duration):
+        bloomxdp("ban", "--for", duration, A)
+        bloomxdp("ban", "--for", "0.1s", B)
+        reboot(bloomxdp)
+        time.sleep(0.1)
+        bloomxdp("restore")
+        assert loaded.dropped(A, B) == [A]
+
+    before_expiry(ban_and_check)
     wait_until(lambda: not loaded.dropped(A), "the ban expires")
 
 
