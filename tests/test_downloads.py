@@ -50,7 +50,7 @@ def feed(web):
 def test_a_bad_update_leaves_the_old_entries_enforced(eth0, web, feed, reply, cause):
     eth0.load(feed)
     web.put("/feed", reply)
-    message = eth0.reload(env=IMPATIENT, status=1).stderr
+    message = eth0.reload(env=IMPATIENT if reply.stall else {}, status=1).stderr
     assert feed in message and cause in message
     assert eth0.dropped(NEW, C, *OLD) == OLD
 
