@@ -58,11 +58,11 @@ class Ends:
         self.listed, self.ours = route.addresses[version], CLIENT[place][version]
         self.filtered = FILTERED[place][version]
 
-    def socket(self, namespace, address, kind=socket.SOCK_DGRAM):
+    def socket(self, namespace, address, kind=socket.SOCK_DGRAM, port=0):
         with namespace.entered():
             made = self.stack.enter_context(socket.socket(FAMILY[self.version], kind))
         made.settimeout(TIMEOUT_S)
-        made.bind((address, 0))
+        made.bind((address, port))
         return made
 
     def listener(self, namespace, address):
@@ -195,7 +195,8 @@ def test_strangers_stay_out(ends, listed, mode):
     other_port.send(bytes(5000))
     wait_until(lambda: interface.counters()["dropped_packets"] == 5, "all four fragments drop")
 
-    unopened = ends.socket(interface.bloomxdp.namespace, ends.filtered)
+    # On a router, a random port could be the one that the open flow is masqueraded to.
+    unopened = ends.socket(interface.bloomxdp.namespace, ends.filtered, port=9)
     theirs.connect(unopened.getsockname())
     assert not carries(interface, theirs, unopened)
     ping(server, ends.filtered, "-W0.2", status=1)
