@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from support.checks import assert_frames
 from support.packets import frame, ip
-from support.process import background, mounted, run
+from support.process import background, mounted, run, wait_until
 from support.product import BPFFS, PIN_DIR
 
 A, B, C = "192.0.2.1", "192.0.2.3", "192.0.2.5"
@@ -281,6 +281,8 @@ def test_status_fails_and_load_repairs_when_a_pin_is_missing(bloomxdp, eth0, a, 
     (PIN_DIR / "eth0" / pin).unlink()
     assert bloomxdp.report("status", status=1)["eth0"]["attached"] is False
 
+    if pin == "xdp_link":
+        wait_until(lambda: not eth0.program_id(), "the kernel lets go of the link")
     eth0.load(b)
     assert eth0.status()["attached"] is True
     assert_frames(eth0, [frame(ip(B))], "drop")
