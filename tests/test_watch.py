@@ -223,11 +223,9 @@ def test_piped_top_prints_one_plain_table(bloomxdp, listed):
 
 @pytest.mark.guest
 def test_top_shows_heavy_sources_and_not_those_seen_once(bloomxdp, eth0, listed):
-    mixed = [
-        source
-        for at, spoofed in enumerate(FLOOD)
-        for source in [spoofed, REMOTE_V4] + [OTHER_V4] * (at % 4 == 0)
-    ]
+    # Among thousands of sources, the Bloom filter of `top` may take a new one for a repeat.
+    heavy = [REMOTE_V4] * 40 + [OTHER_V4] * 10
+    mixed = [source for spoofed in FLOOD[:500] for source in (spoofed, *heavy)]
     with watching(bloomxdp, "top", "--for", "1h") as top:
         eth0.dropped(*mixed)
         output = top.stop()
