@@ -16,6 +16,18 @@ from support.web import listing
 A, B, C, RESOLVER = "192.0.2.1", "192.0.2.3", "192.0.2.5", "198.51.100.53"
 
 
+@pytest.mark.parametrize(
+    "template, count", [("11.{}.{}.{}", 600_000), ("2a00::{:x}:{:x}:{:x}", 200_000)]
+)
+def test_a_list_too_large_to_sort_by_copying(bloomxdp, write_list, template, count):
+    numbers = Random(count).choices(range(count * 2), k=count)
+    hosts = [template.format(*number.to_bytes(3, "big")) for number in numbers]
+    path = write_list("list", "\n".join(hosts))
+    first_lines = dict(zip(reversed(hosts), range(count, 0, -1)))
+    answers = bloomxdp.why(hosts[::10], "--list", path)
+    assert [a.place for a in answers] == [f"{path}:{first_lines[host]}" for host in hosts[::10]]
+
+
 @pytest.mark.parametrize("bogons", [False, True], ids=["default", "bogons"])
 @pytest.mark.parametrize("shape", random_lists.SHAPES, ids=lambda shape: shape.__name__)
 def test_why_agrees_with_the_kernel_and_the_model(bloomxdp, eth0, write_list, shape, bogons):

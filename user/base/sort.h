@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Stable radix sorting and searching of records that start with a little-endian number. */
+/* Radix sorting and searching of records that start with a little-endian number. */
 #pragma once
 
 #include "base/address.h"
@@ -21,7 +21,11 @@ static inline u128 record_key(const void *record, struct record_shape shape)
 						    *(const u128 *)record;
 }
 
+/* Keeps equal keys in their order, and needs as much memory again. */
 void sort_records(struct array *records, struct record_shape shape);
+
+/* Needs a few megabytes at any size. */
+void sort_records_unstably(struct array *records, struct record_shape shape);
 
 /* Also false if the array ends within a record. */
 bool records_are_sorted(const struct array *records, struct record_shape shape);

@@ -28,7 +28,7 @@ void hosts_sort_unique(struct array *hosts, enum family family)
 	struct record_shape shape = host_shape(family);
 	struct array kept = { .data = hosts->data, .capacity = hosts->capacity };
 
-	sort_records(hosts, shape);
+	sort_records_unstably(hosts, shape);
 	for (const char *host = hosts->data; host != array_end(hosts);) {
 		u128 address = record_key(host, shape);
 		uint32_t line = UINT32_MAX;
