@@ -119,6 +119,17 @@ def test_a_run_of_hosts_that_alternates_between_lists(eth0, write_list):
     assert_enforces(eth0, lists)
 
 
+@pytest.mark.parametrize("largest", range(3))
+@pytest.mark.parametrize("prefix, length", [("198.51.100.", 28), ("2a00::", 124)])
+def test_hosts_of_the_largest_list_among_others(eth0, write_list, largest, prefix, length):
+    def entries(number):
+        hosts = (f"{prefix}{n}" for n in range(0, 200, 1 if number == largest else 3 + number))
+        return *hosts, f"{prefix}{80 * number}/{length}"
+
+    actions = enumerate(["allow", "drop", "flag"])
+    assert_enforces(eth0, [Listed(a, write_list(a, *entries(n))) for n, a in actions])
+
+
 def test_the_families_do_not_alias(eth0, write_list):
     eth0.load(write_list("list", "192.0.2.1", "::c633:6401", "cb00:7101::"))
     assert eth0.dropped("::c000:201", "c000:201::", "198.51.100.1", "203.0.113.1") == []

@@ -98,13 +98,12 @@ static void place_queue(struct filler *filler, enum cuckoo_width width)
 }
 
 static void queue_batch(struct filler *filler, struct image *image, const struct cuckoo_job *job,
-			size_t start)
+			size_t count)
 {
-	size_t count = MIN(BATCH, job->count - start);
 	struct homeless *queued = array_extend(&filler->queue, count * sizeof(*queued));
 	struct cuckoo_key keys[BATCH];
 
-	job->feed(image, job->context, start, count, keys);
+	job->feed(image, job->context, count, keys);
 	for (size_t at = 0; at < count; at++) {
 		struct hash hash = keys[at].hash;
 
@@ -142,7 +141,7 @@ bool cuckoo_fill(struct builder *builder, const struct cuckoo_job *job)
 		return false;
 	filler.first_until = cuckoo_is_sparse(job->table) ? CUCKOO_SLOTS : 0;
 	for (size_t start = 0; start < job->count && !is_jammed(&filler); start += BATCH) {
-		queue_batch(&filler, builder->image, job, start);
+		queue_batch(&filler, builder->image, job, MIN(BATCH, job->count - start));
 		place_queue(&filler, job->width);
 	}
 	for (int round = 0; round < MAX_FINAL_ROUNDS && !is_jammed(&filler); round++)

@@ -11,11 +11,9 @@ struct cuckoo_key {
 	uint32_t tag;
 };
 
-/*
- * Writes `count` keys, from number `start` on, to `keys`, and adds them to their Bloom filter. No
- * key may come twice.
+/* Writes the next `count` keys to `keys`, and adds them to their Bloom filter. None may come twice.
  */
-typedef void (*cuckoo_feed_fn)(struct image *image, const void *context, size_t start, size_t count,
+typedef void (*cuckoo_feed_fn)(struct image *image, void *context, size_t count,
 			       struct cuckoo_key *keys);
 
 struct cuckoo_job {
@@ -24,7 +22,7 @@ struct cuckoo_job {
 	uint32_t load_percent;
 	size_t count;
 	cuckoo_feed_fn feed;
-	const void *context;
+	void *context;
 };
 
 /* False if the keys do not fit under the image's seeds; other seeds will do. */

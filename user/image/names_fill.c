@@ -139,11 +139,11 @@ static void merge_equal_nodes(struct array *array)
 	array->bytes = kept * sizeof(*nodes);
 }
 
-static void feed_nodes(struct image *image, const void *context, size_t start, size_t count,
-		       struct cuckoo_key *keys)
+static void feed_nodes(struct image *image, void *context, size_t count, struct cuckoo_key *keys)
 {
-	const struct node *node = (const struct node *)context + start;
+	const struct node **next = context, *node = *next;
 
+	*next += count;
 	for (size_t at = 0; at < count; at++, node++) {
 		keys[at] = (struct cuckoo_key){ { cuckoo_stored_hash(CUCKOO_NAME, node->word),
 						  node->place },
@@ -158,8 +158,9 @@ bool names_fill(struct builder *builder, const struct snapshot *snapshot, uint32
 		struct bloom_size *bloom)
 {
 	struct gatherer gatherer = { builder->image, snapshot, .order = tag_order_of(snapshot) };
+	const struct node *next;
 	struct cuckoo_job job = { &builder->image->names, CUCKOO_NAME, load_percent,
-				  .feed = feed_nodes };
+				  .feed = feed_nodes, .context = &next };
 	bool filled;
 
 	for (uint32_t tag = 1; tag <= gatherer.order.count; tag++) {
@@ -168,7 +169,7 @@ bool names_fill(struct builder *builder, const struct snapshot *snapshot, uint32
 	}
 	merge_equal_nodes(&gatherer.nodes);
 	job.count = array_count(&gatherer.nodes, struct node);
-	job.context = gatherer.nodes.data;
+	next = gatherer.nodes.data;
 	*bloom = bloom_size_prefilter(job.count);
 	filled = !job.count || (builder_bloom(builder, &builder->image->name_bloom, bloom) &&
 				cuckoo_fill(builder, &job));

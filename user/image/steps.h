@@ -16,3 +16,20 @@ struct array steps_of_spans(struct array *spans, uint32_t tag);
 
 /* Uses up `count` step functions and gives the one that has the strongest tag everywhere. */
 struct array steps_merge(struct array *functions, size_t count);
+
+/* Reads a step function at rising addresses. */
+struct step_reader {
+	const struct array *steps;
+	size_t passed;
+	uint32_t tag;
+};
+
+static inline uint32_t step_tag_at(struct step_reader *reader, u128 address)
+{
+	const struct step *steps = reader->steps->data;
+	size_t count = array_count(reader->steps, struct step);
+
+	while (reader->passed < count && steps[reader->passed].first <= address)
+		reader->tag = steps[reader->passed++].tag;
+	return reader->tag;
+}

@@ -97,12 +97,17 @@ static inline uint32_t host_line(const void *host, enum family family)
 				((const struct host6 *)host)->line;
 }
 
-static inline void hosts_push(struct array *hosts, enum family family, u128 address, uint32_t line)
+static inline void host_write(void *host, enum family family, u128 address, uint32_t line)
 {
 	if (family == IPV4)
-		*array_push(hosts, struct host4) = (struct host4){ (uint32_t)address, line };
+		*(struct host4 *)host = (struct host4){ (uint32_t)address, line };
 	else
-		*array_push(hosts, struct host6) = (struct host6){ address, line, 0 };
+		*(struct host6 *)host = (struct host6){ address, line, 0 };
+}
+
+static inline void hosts_push(struct array *hosts, enum family family, u128 address, uint32_t line)
+{
+	host_write(array_extend(hosts, host_shape(family).size), family, address, line);
 }
 
 /* Sorts, and keeps each address once with its lowest line. */
