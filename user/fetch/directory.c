@@ -15,9 +15,9 @@ bool is_directory(const char *path)
 bool is_clutter(const char *name)
 {
 	static const char *const patterns[] = {
-		".*",	    "*~",	"#*#",	     "*.bak",	"*.old",
-		"*.orig",   "*.rej",	"*.save",    "*.sw?",	"*.tmp",
-		"*.dpkg-*", "*.rpmnew", "*.rpmsave", "readme*", "licen[cs]e*",
+		".*",	     "*~",	"#*#",	      "*.bak",		 "*.old",    "*.orig",
+		"*.rej",     "*.save",	"*.sw?",      "*.tmp",		 "*.dpkg-*", "*.rpmnew",
+		"*.rpmsave", "readme*", "licen[cs]e", "licen[cs]e[!d]*",
 	};
 
 	name = basename(name);

@@ -4,6 +4,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 
+#include "base/text.h"
 #include "fetch/directory.h"
 #include "fetch/gunzip.h"
 
@@ -75,6 +76,17 @@ static bool read_to_end(struct input *input, uint64_t total)
 	return !bytes;
 }
 
+static bool is_wanted(struct archive *archive, struct archive_entry *entry)
+{
+	const char *path = archive_entry_pathname(entry) ?: "";
+
+	if (archive_format(archive) == ARCHIVE_FORMAT_RAW)
+		return true;
+	/* An archive of a repository has .git or .github in it. */
+	return archive_entry_filetype(entry) == AE_IFREG && !is_clutter(path) &&
+	       !starts_with(path, ".git") && !strstr(path, "/.git");
+}
+
 bool unpack(struct input *input, block_fn consume, void *context)
 {
 	/* A server may add its own layer to a file that is packed already. */
@@ -83,6 +95,7 @@ bool unpack(struct input *input, block_fn consume, void *context)
 	__cleanup(close_archive) struct archive *archive = new_archive_reader();
 	struct archive_entry *entry;
 	uint64_t total = 0;
+	bool has_list = false;
 	int status;
 
 	if (archive_read_open(archive, &gunzip->input, NULL, on_read, NULL))
@@ -90,10 +103,9 @@ bool unpack(struct input *input, block_fn consume, void *context)
 	/* A warning is about a member's name, which does not matter here. */
 	while ((status = archive_read_next_header(archive, &entry)) == ARCHIVE_OK ||
 	       status == ARCHIVE_WARN) {
-		bool wanted = archive_format(archive) == ARCHIVE_FORMAT_RAW ||
-			      (archive_entry_filetype(entry) == AE_IFREG &&
-			       !is_clutter(archive_entry_pathname(entry) ?: ""));
+		bool wanted = is_wanted(archive, entry);
 
+		has_list |= wanted;
 		if (!unpack_member(archive, input, &total, wanted ? consume : NULL, context))
 			return false;
 	}
@@ -102,5 +114,8 @@ bool unpack(struct input *input, block_fn consume, void *context)
 	/* tar takes a run of zero bytes, such as a crash leaves, for an empty archive. */
 	if (!total && (archive_format(archive) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR)
 		return failed(input->failure, "it is binary, not a list");
+	if (total && !has_list)
+		return failed(input->failure,
+			      "it holds only files that are left out, such as README and backups");
 	return read_to_end(&gunzip->input, total) && !*input->failure->cause;
 }

@@ -142,7 +142,7 @@ bool read_adblock(struct parser *parser, char *line)
 	char *modifiers;
 
 	if (starts_with(line, "[adblock")) {
-		parser->is_adblock = true;
+		parser->clues.is_adblock = true;
 		return true;
 	}
 	if (*line != '|' && !starts_with(line, "@@") && !starts_with(line, "://"))
@@ -152,8 +152,7 @@ bool read_adblock(struct parser *parser, char *line)
 		line += 2;
 	}
 	line = next_word(&line);
-	for (char *end = line + strlen(line); end > line && (end[-1] == ',' || end[-1] == ';');)
-		*--end = '\0';
+	cut_padding(line);
 	modifiers = strrchr(line, '$');
 	if (modifiers) {
 		*modifiers = '\0';
@@ -193,7 +192,7 @@ bool read_adblock_fragment(struct parser *parser, char *line)
 	size_t length = strcspn(line, " \t,;\"#");
 	char *modifiers = memchr(line, '$', length);
 
-	if (parser->is_adblock ? is_clean(line) : url_scheme_length(line, length))
+	if (parser->clues.is_adblock ? is_clean(line) : url_scheme_length(line, length))
 		return false;
 	if (*line == '/' && length > 2 && line[strlen(line) - 1] == '/')
 		return parser_skip(parser, pattern);
@@ -201,7 +200,7 @@ bool read_adblock_fragment(struct parser *parser, char *line)
 	    (is_label_byte(modifiers[1]) || (modifiers[1] && strchr("~$@", modifiers[1]))) &&
 	    !is_digit(modifiers[1]))
 		return parser_skip(parser, narrowed);
-	if (parser->is_adblock || memchr(line, '^', length))
+	if (parser->clues.is_adblock || memchr(line, '^', length))
 		return parser_skip(parser, strchr(line, '*') ? pattern : fragment);
 	return false;
 }

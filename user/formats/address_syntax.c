@@ -71,6 +71,9 @@ int netmask_length(uint32_t mask)
 	return mask == (uint32_t)~low_bits(32 - length) ? length : -1;
 }
 
+const char not_a_network[] =
+	"the address does not start a network of that length; write ADDRESS/LENGTH if one is meant";
+
 static const char *scan_prefix(const char *text, bool written_as_ipv6, struct span *span,
 			       const char **problem)
 {
@@ -120,6 +123,24 @@ static const char *scan_range_end(const char *text, const char *first_end, struc
 	return *problem ? NULL : end;
 }
 
+/* "192.0.2.9 / 3 tries" is more likely a remark than an eighth of all addresses. */
+static const char *scan_spaced_prefix(const char *text, bool written_as_ipv6, struct span *span,
+				      const char **problem)
+{
+	u128 written = span->first;
+	const char *end = scan_prefix(text, written_as_ipv6, span, problem);
+
+	if (end && span->first != written)
+		*problem = not_a_network;
+	return *problem ? NULL : end;
+}
+
+/* Word processors turn a hyphen into an en dash. */
+static size_t dash_length(const char *text)
+{
+	return starts_with(text, "\xe2\x80\x93") ? 3 : *text == '-';
+}
+
 const char *scan_span(const char *text, struct span *span, const char **problem)
 {
 	const char *end = scan_address(text, span), *next;
@@ -128,8 +149,13 @@ const char *scan_span(const char *text, struct span *span, const char **problem)
 	if (!end || !*end)
 		return end;
 	next = skip_blanks(end);
-	if (*end == '/' || (*next == '/' && is_digit(*skip_blanks(next + 1))))
-		return scan_prefix(skip_blanks(next + 1), memchr(text, ':', end - text), span,
+	if (*end == '/')
+		return scan_prefix(skip_blanks(end + 1), memchr(text, ':', end - text), span,
 				   problem);
-	return *next == '-' ? scan_range_end(skip_blanks(next + 1), end, span, problem) : end;
+	if (*next == '/' && is_digit(*skip_blanks(next + 1)))
+		return scan_spaced_prefix(skip_blanks(next + 1), memchr(text, ':', end - text),
+					  span, problem);
+	if (dash_length(next))
+		return scan_range_end(skip_blanks(next + dash_length(next)), end, span, problem);
+	return end;
 }

@@ -34,3 +34,6 @@ static inline bool is_sink_text(const char *text)
 
 	return parse_address(text, &address) && is_sink(&address);
 }
+
+/* The cause given for a number after an address that may or may not be its prefix length. */
+extern const char not_a_network[];

@@ -59,15 +59,12 @@ static bool read_address_list(struct parser *parser, const char *text)
 /* Another address follows `first`, and the two are no range. */
 static bool read_several(struct parser *parser, const char *text, const struct span *first)
 {
-	if (parser->columns.from_header)
-		return parser_add_span(parser, first);
-	if (read_address_list(parser, text))
+	enum header_kind header = parser->clues.columns.header;
+
+	if (!header && read_address_list(parser, text))
 		return true;
-	if (!parser->said_one_a_line)
-		parser_remark(
-			parser,
-			"only the first counts, here and below; put one entry on each line, or write a range as FIRST-LAST");
-	parser->said_one_a_line = true;
+	if (!header)
+		parser_remark_on_second(parser);
 	return parser_add_span(parser, first);
 }
 
@@ -77,7 +74,7 @@ static bool is_permitted(const struct parser *parser, const char *rest)
 {
 	unsigned long level;
 
-	return *skip_blanks(rest) == ',' && !parser->columns.from_header &&
+	return *skip_blanks(rest) == ',' && !columns_are_named(&parser->clues.columns) &&
 	       scan_whole_number(next_column(rest), &level) && level > EMULE_MAX_BLOCKED_LEVEL &&
 	       level <= UINT8_MAX && (*rest == ' ' || strchr(rest + 1, ','));
 }
@@ -92,7 +89,7 @@ static bool is_range(const struct parser *parser, const struct span *first, cons
 	if (last->first != last->last || last->family != first->family ||
 	    last->first < first->first)
 		return false;
-	if (parser->columns.has_range_end || (starts_with(rest, " , ") && is_digit(rest[3])))
+	if (parser->clues.columns.has_range_end || (starts_with(rest, " , ") && is_digit(rest[3])))
 		return true;
 	if (scan_whole_number(next_column(rest), &length) &&
 	    length <= (unsigned long)family_bits(first->family)) {
@@ -100,7 +97,7 @@ static bool is_range(const struct parser *parser, const struct span *first, cons
 		if (prefix.first == first->first && prefix.last == last->first)
 			return true;
 	}
-	return !parser->columns.from_header && (uint8_t)first->first == 0 &&
+	return !columns_are_named(&parser->clues.columns) && (uint8_t)first->first == 0 &&
 	       (uint8_t)last->first == 255;
 }
 
@@ -111,10 +108,15 @@ static bool read_after_host(struct parser *parser, const char *text, struct span
 	unsigned long length;
 	struct span second;
 
-	if (parser->columns.has_prefix_length && scan_whole_number(next, &length)) {
+	if (is_one_of(next, word_length(next), " to netmask mask "))
+		next = after_word(next);
+	if (parser->clues.columns.has_prefix_length && scan_whole_number(next, &length)) {
 		if (length > (unsigned long)family_bits(span->family))
 			return parser_reject(parser, "the prefix length column is out of range");
-		*span = span_of_prefix(span->family, span->first, (int)length);
+		second = span_of_prefix(span->family, span->first, (int)length);
+		if (second.first != span->first)
+			return parser_reject(parser, not_a_network);
+		*span = second;
 	} else if (!(end = scan_endpoint(next, &second, &problem))) {
 		return parser_add_span(parser, span);
 	} else if (span->family == IPV4 && second.family == IPV4 &&
@@ -124,7 +126,7 @@ static bool read_after_host(struct parser *parser, const char *text, struct span
 		span->last = second.first;
 		if (is_permitted(parser, end))
 			return parser_skip(parser, permitted);
-	} else if (parser->columns.has_range_end) {
+	} else if (parser->clues.columns.has_range_end) {
 		return parser_reject(parser,
 				     "the range is reversed; write its lower address first");
 	} else {

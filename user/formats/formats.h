@@ -24,16 +24,15 @@ bool read_plain(struct parser *parser, char *line);
 
 bool is_table_row(char *line);
 
+/* Whether it has the columns of a header that is no comment. */
+bool fits_header_row(const struct parser *parser, char *line);
+
 /* A comment that may be a table's header. */
 void read_commented_header(struct parser *parser, char *text);
 
 /* What only several lines together can show. `lines` are the first few that are no comments. */
 void preview_hosts(struct parser *parser, char *const *lines, size_t count);
 void preview_table(struct parser *parser, char *const *lines, size_t count);
-
-/* How well a column's or JSON key's name says that it holds the entry: 0 if it does not. */
-int indicator_rank(const char *name, size_t length);
-#define BEST_INDICATOR_RANK 2
 
 /* Reads an entry that starts with an address, and what the columns after it add. */
 bool read_address(struct parser *parser, const char *text);

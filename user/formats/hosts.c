@@ -45,23 +45,33 @@ static bool is_dotted_name(const char *text)
 	return !parse_name(text, name_length(text), &name) && name.labels > 1;
 }
 
+/* As opposed to a spreadsheet's separator. */
+static bool has_blank_after_address(const char *line)
+{
+	return is_blank(line[strcspn(line, SEPARATORS)]);
+}
+
 /* Some files send every name to a web server of their own instead of to 0.0.0.0. */
 void preview_hosts(struct parser *parser, char *const *lines, size_t count)
 {
+	size_t sunk = 0, mappings = 0, shared = 0;
 	struct span sink = {}, address;
-	size_t mappings = 0;
 
 	for (size_t at = 0; at < count; at++) {
 		const char *names = scan_mapping(lines[at], &address);
 
-		if (!names || !is_dotted_name(names) || is_sink(&address))
+		if (!names)
 			continue;
-		if (mappings++ && !span_covers(&sink, &address))
-			return;
-		sink = address;
+		if (is_sink(&address) || is_own_name(names, name_length(names))) {
+			sunk++;
+		} else if (is_dotted_name(names) && has_blank_after_address(lines[at])) {
+			sink = mappings++ ? sink : address;
+			shared += span_covers(&sink, &address);
+		}
 	}
-	if (mappings >= MIN_SHARED_SINK_LINES && mappings * 2 > count)
-		parser->shared_sink = sink;
+	parser->clues.starts_as_hosts = sunk * 2 >= count;
+	if (shared == mappings && shared >= MIN_SHARED_SINK_LINES && shared * 2 > count)
+		parser->clues.shared_sink = sink;
 }
 
 static void add_names(struct parser *parser, const char *text)
@@ -94,6 +104,13 @@ static bool continues_address(const char *text)
 	return end && other.first && *end != '.' && !is_label_byte(*end);
 }
 
+/* A feed that lists 127.0.0.1 beside its reporter does not become a hosts file by that. */
+static bool is_feed_row(const struct parser *parser, char *line)
+{
+	return !parser->clues.starts_as_hosts &&
+	       (!has_blank_after_address(line) || fits_header_row(parser, line));
+}
+
 bool read_hosts(struct parser *parser, char *line)
 {
 	struct span address;
@@ -101,15 +118,18 @@ bool read_hosts(struct parser *parser, char *line)
 
 	if (!names)
 		return false;
-	if (is_sink(&address) || span_covers(&parser->shared_sink, &address)) {
-		if (continues_address(names))
+	if (is_sink(&address) || span_covers(&parser->clues.shared_sink, &address)) {
+		if (continues_address(names) || is_feed_row(parser, line))
 			return false;
-		parser->is_hosts = true;
+		/* A semicolon separates names only if one follows the address too. */
+		if (!memchr(line, ';', names - line))
+			*strchrnul(names, ';') = '\0';
+		parser->clues.is_hosts = true;
 		add_names(parser, names);
 		return true;
 	}
 	if (is_own_name(names, name_length(names)))
-		return true;
-	return parser->is_hosts && is_dotted_name(names) &&
+		return !is_feed_row(parser, line);
+	return parser->clues.is_hosts && is_dotted_name(names) && !is_feed_row(parser, line) &&
 	       parser_skip(parser, "a hosts line that gives a name a real address");
 }

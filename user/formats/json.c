@@ -3,6 +3,21 @@
 #include <cjson/cJSON.h>
 
 #include "formats/formats.h"
+#include "formats/header.h"
+#include "formats/url_syntax.h"
+
+static bool read_member(struct parser *parser, const cJSON *object, char *entry)
+{
+	char *url = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, "url"));
+
+	if (!url || url == entry)
+		return read_plain(parser, entry);
+	if (url_is_on_host(url, strlen(url), entry, strlen(entry)))
+		return read_plain(parser, url);
+	if (!parser_has_content(parser))
+		parser_remark(parser, picked_from_several);
+	return read_plain(parser, entry);
+}
 
 static bool read_object(struct parser *parser, const cJSON *object)
 {
@@ -27,7 +42,7 @@ static bool read_object(struct parser *parser, const cJSON *object)
 	if (!best)
 		return parser_reject(parser,
 				     "the object has no key such as cidr, ip, domain or url");
-	return read_plain(parser, best->valuestring);
+	return read_member(parser, object, best->valuestring);
 }
 
 bool read_json(struct parser *parser, char *line)

@@ -108,8 +108,8 @@ static bool is_blank_row(const char *line)
 static void read_comment(struct parser *parser, char *line)
 {
 	if (*line == '!' && starts_with(skip_blanks(line + 1), "title:"))
-		parser->is_adblock = true;
-	else if (*line == '#' && !(parser->is_adblock && read_adblock(parser, line)))
+		parser->clues.is_adblock = true;
+	else if (*line == '#' && !(parser->clues.is_adblock && read_adblock(parser, line)))
 		read_commented_header(parser, line + 1);
 }
 
@@ -122,30 +122,37 @@ static bool read_bare(struct parser *parser, const char *line, size_t length)
 
 	if (is_digit(*line) && (end = scan_span(line, &span, &problem)) && end == line + length)
 		return parser_add_span(parser, &span);
-	if (parser->is_adblock || parser->in_parentheses || parse_ascii_name(line, length, &name) ||
-	    name.labels == 1 || is_file_name(&name))
+	if (parser->clues.is_adblock || parser->clues.in_parentheses ||
+	    parse_ascii_name(line, length, &name) || name.labels == 1 || is_file_name(&name))
 		return false;
 	return parser_add_name(parser, &name, RULE_DOMAIN);
 }
 
-/* Adds a line to a row with a line break in a cell, and reads it once its quotes pair up. */
-static void continue_row(struct parser *parser, const char *line)
+/*
+ * Adds a line to a row with a line break in a cell, and reads it once its quotes pair up. False if
+ * the line opens a cell of its own, which shows that the earlier quote was a stray one.
+ */
+static bool continue_row(struct parser *parser, const char *line)
 {
 	__cleanup_free char *row = NULL;
+	const char *quote = strchr(line, '"');
 	size_t quotes = 0;
 
+	if (quote && !strchr("\" ,;\t|", quote[1])) {
+		parser_drop_row(parser);
+		return false;
+	}
 	parser_hold_row(parser, line);
 	for (; *line; line++)
 		quotes += *line == '"';
 	if (quotes % 2 == 0) {
 		if (parser->held_lines > MAX_LINES_IN_A_ROW)
 			parser_drop_row(parser);
-		return;
+		return true;
 	}
 	row = must(strndup(parser->held_row.data, parser->held_row.bytes - 1));
 	parser->held_row.bytes = parser->held_lines = 0;
-	if (!read_table_row(parser, row))
-		parser_reject(parser, not_understood);
+	return read_table_row(parser, row) || parser_reject(parser, not_understood);
 }
 
 bool parse_line(struct parser *parser, const char *line, size_t length, char *work)
@@ -153,10 +160,8 @@ bool parse_line(struct parser *parser, const char *line, size_t length, char *wo
 	char *text;
 
 	parser->written = line;
-	if (unlikely(parser->held_lines)) {
-		continue_row(parser, lower(line, length, work));
+	if (unlikely(parser->held_lines) && continue_row(parser, lower(line, length, work)))
 		return true;
-	}
 	if (read_bare(parser, line, length))
 		return true;
 	text = prepare(line, length, work);
@@ -170,7 +175,8 @@ bool parse_line(struct parser *parser, const char *line, size_t length, char *wo
 		return true;
 	refang(text);
 	/* No other format starts with a quote once a table has begun. */
-	if (*text == '"' && parser->columns.from_header && read_table_row(parser, text))
+	if (*text == '"' && columns_are_named(&parser->clues.columns) &&
+	    read_table_row(parser, text))
 		return true;
 	for (size_t at = 0; at < ARRAY_SIZE(formats); at++)
 		if (formats[at](parser, text))
@@ -189,6 +195,8 @@ void parse_preview(struct parser *parser, const char *text, size_t length)
 		if (!is_comment_line(line) && !is_blank_row(line))
 			lines[count++] = line;
 	}
+	parser_drop_row(parser);
+	parser->clues = (struct clues){};
 	preview_hosts(parser, lines, count);
 	preview_table(parser, lines, count);
 }

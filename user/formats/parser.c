@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 #include "formats/parser.h"
 
+#include <regex.h>
+
 #include "formats/url_syntax.h"
 
 #define QUOTED_BYTES 100
@@ -22,7 +24,7 @@ bool parser_has_content(const struct parser *parser)
 	return list_understood(parser->list) || parser->doubtful_line;
 }
 
-void parser_remark(struct parser *parser, const char *cause)
+static void quote_line(struct parser *parser, const char *cause)
 {
 	*array_push(&parser->remarks, char *) =
 		format_string("%u: \"%.*s%s\": %s", parser->line, QUOTED_BYTES, parser->written,
@@ -49,6 +51,21 @@ static void forgive_title(struct parser *parser)
 	parser->title_lines = 0;
 }
 
+void parser_remark(struct parser *parser, const char *cause)
+{
+	forgive_title(parser);
+	quote_line(parser, cause);
+}
+
+void parser_remark_on_second(struct parser *parser)
+{
+	if (!parser->said_one_a_line)
+		parser_remark(
+			parser,
+			"only the first counts, here and below; put one entry on each line, or write a range as FIRST-LAST");
+	parser->said_one_a_line = true;
+}
+
 bool parser_skip(struct parser *parser, const char *cause)
 {
 	forgive_title(parser);
@@ -57,13 +74,27 @@ bool parser_skip(struct parser *parser, const char *cause)
 	return true;
 }
 
+/* A line with something like a name or an address in it may be a mistyped entry, and no title. */
+static bool mentions_entry(const char *line)
+{
+	static const char pattern[] =
+		"[[:alnum:]]\\.[[:alpha:]]{2}|[0-9](\\.[0-9*x]{1,3}){3}|[[:xdigit:]]::";
+	regex_t compiled;
+	bool found;
+
+	must(regcomp(&compiled, pattern, REG_EXTENDED | REG_NOSUB) ? NULL : &compiled);
+	found = !regexec(&compiled, line, 0, NULL, 0);
+	regfree(&compiled);
+	return found;
+}
+
 bool parser_reject(struct parser *parser, const char *cause)
 {
-	if (cause == not_understood && parser->title_lines < MAX_TITLE_LINES &&
-	    !parser_has_content(parser))
+	if (cause == not_understood && parser->list->info.rejected < MAX_TITLE_LINES &&
+	    !parser_has_content(parser) && !mentions_entry(parser->written))
 		parser->title_lines++;
 	if (parser->list->info.rejected++ < QUOTED_LINES)
-		parser_remark(parser, cause);
+		quote_line(parser, cause);
 	tally(parser, cause, true);
 	return true;
 }
@@ -72,16 +103,30 @@ bool parser_hold_row(struct parser *parser, const char *line)
 {
 	array_append(&parser->held_row, line, strlen(line));
 	array_append(&parser->held_row, " ", 1);
-	parser->held_lines++;
+	if (!parser->held_lines++)
+		parser->held_from = parser->line;
 	return true;
 }
 
 void parser_drop_row(struct parser *parser)
 {
-	parser->written = "...";
-	for (; parser->held_lines; parser->held_lines--)
-		parser_reject(parser, "in a cell whose opening quote is never closed");
+	static const char cause[] =
+		"a quote is not closed, so this row takes in the lines after it";
+	const char *written = parser->written;
+	uint32_t line = parser->line;
+
+	if (!parser->held_lines)
+		return;
+	forgive_title(parser);
+	((char *)array_end(&parser->held_row))[-1] = '\0';
+	parser->written = parser->held_row.data;
+	parser->line = parser->held_from;
+	parser_reject(parser, cause);
+	for (; --parser->held_lines; parser->list->info.rejected++)
+		tally(parser, cause, true);
 	parser->held_row.bytes = 0;
+	parser->written = written;
+	parser->line = line;
 }
 
 bool parser_add_span(struct parser *parser, const struct span *span)
@@ -150,14 +195,24 @@ bool parser_add_url(struct parser *parser, const char *text, size_t length, unsi
 			flags | RULE_URL | (flags & RULE_SELF ?: RULE_DOMAIN));
 }
 
+/* Words after a first name make it a title, unless other names have them too. */
+static void settle_doubtful_name(struct parser *parser)
+{
+	parser->line = parser->doubtful_line;
+	parser->written = parser->doubtful_name.text;
+	if (parser->has_words_after_names || !list_entries(parser->list))
+		parser_add_name(parser, &parser->doubtful_name, RULE_DOMAIN);
+	else
+		parser_remark(parser,
+			      "taken as the start of a title; if it is an entry, put # after it");
+}
+
 const struct rule *parser_finish(struct parser *parser)
 {
 	parser_drop_row(parser);
-	if (parser->doubtful_line && (parser->has_annotated_names || !list_entries(parser->list))) {
-		parser->line = parser->doubtful_line;
-		parser_add_name(parser, &parser->doubtful_name, RULE_DOMAIN);
-	}
-	if (parser->columns.from_header)
+	if (parser->doubtful_line)
+		settle_doubtful_name(parser);
+	if (columns_are_named(&parser->clues.columns))
 		forgive_title(parser);
 	list_finish_addresses(parser->list, &parser->address_exceptions);
 	return rules_finish(parser->list, &parser->cancelled);

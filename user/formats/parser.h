@@ -17,14 +17,41 @@ struct tally {
 	bool rejected;
 };
 
+enum header_kind {
+	HEADER_NONE,
+	HEADER_UNKNOWN, /* a row of words, none of which names an entry */
+	HEADER_COMMENT,
+	HEADER_ROW,
+};
+
 /* The layout of a table, from its header or from its first row. */
 struct columns {
 	size_t count; /* 0 while unknown */
 	size_t indicator;
-	bool from_header;
-	bool unconfirmed;   /* the header was in a comment, and no row has fitted it yet */
+	size_t url;	 /* the column of that name, or else `indicator` */
+	uint64_t rivals; /* a bit for each other column that may be meant, until the first row */
+	enum header_kind header;
+	bool unconfirmed;   /* no row has fitted the header yet, and it may be none */
 	bool has_range_end; /* the column after the indicator */
 	bool has_prefix_length;
+};
+
+static inline bool columns_are_named(const struct columns *columns)
+{
+	return columns->header >= HEADER_COMMENT;
+}
+
+/* What a file's lines show about how to read its others. Each file of an archive starts afresh. */
+struct clues {
+	struct columns columns;
+	bool urls_have_columns;
+	bool is_adblock;
+	bool starts_as_hosts;
+	bool is_hosts;
+	bool is_peerguardian;
+	bool in_parentheses;
+	struct name origin;
+	struct span shared_sink;
 };
 
 struct ipset_notes {
@@ -44,21 +71,15 @@ struct parser {
 	/* Lines before the first entry that may be a title. They count only if no entry follows. */
 	uint32_t title_lines;
 
-	struct columns columns;
+	struct clues clues;
 	struct ipset_notes ipset;
 	struct array held_row; /* the lines so far of a row with line breaks in a cell */
 	uint32_t held_lines;
-	bool urls_have_columns;
+	uint32_t held_from;
 	bool said_one_a_line;
-	bool is_adblock;
-	bool is_hosts;
-	bool is_peerguardian;
-	bool in_parentheses;
-	bool has_annotated_names;
-	struct name doubtful_name; /* on the first line, before words: it may start a title */
+	bool has_words_after_names; /* in a remark or another column */
+	struct name doubtful_name;  /* on the first line, before words: it may start a title */
 	uint32_t doubtful_line;
-	struct name origin;
-	struct span shared_sink;
 	struct subject subject;
 };
 
@@ -82,10 +103,14 @@ bool parser_add_name_text(struct parser *parser, const char *text, size_t length
 /* With RULE_SELF, a URL that ends in a slash does not cover what is below it. */
 bool parser_add_url(struct parser *parser, const char *text, size_t length, unsigned int flags);
 
-/* Rejects the lines of a held row whose quote was never closed. */
+/* Rejects the lines of a held row whose quote is not closed. */
 void parser_drop_row(struct parser *parser);
 
+/* A message about the current line, which is an entry. */
 void parser_remark(struct parser *parser, const char *cause);
+
+/* The remark, once a list, for a line with a second entry. */
+void parser_remark_on_second(struct parser *parser);
 
 /* Whether any line so far was an entry or a valid rule. */
 bool parser_has_content(const struct parser *parser);

@@ -12,7 +12,7 @@ static size_t url_length(const char *text)
 	while (column > word && text[column - 1] == ' ')
 		column--;
 	last = memrchr(text, ' ', column);
-	if (!last)
+	if (!last || comment_follows(text + word))
 		return word;
 	scheme = url_scheme_length(text, word);
 	if (!memchr(text + scheme, '/', word - scheme) || strstr(last, "://") || is_digit(last[1]))
@@ -45,10 +45,10 @@ static bool read_name_list(struct parser *parser, const char *text)
 	const char *at;
 	struct name name;
 
-	for (at = text; *at && *at != '#'; at = after_word(at))
+	for (at = text; *at && !is_comment_line(at); at = after_word(at))
 		if (parse_name(at, word_length(at), &name) || name.labels == 1)
 			return false;
-	for (at = text; *at && *at != '#'; at = after_word(at))
+	for (at = text; *at && !is_comment_line(at); at = after_word(at))
 		parser_add_name_text(parser, at, word_length(at), RULE_DOMAIN);
 	return at != text;
 }
@@ -83,7 +83,7 @@ static bool read_name(struct parser *parser, const char *text, size_t length, co
 			parser->doubtful_line = parser->line;
 			return true;
 		}
-		parser->has_annotated_names = true;
+		parser->has_words_after_names = true;
 	}
 	return parser_add_name(parser, &name, *text == '=' ? RULE_SELF : RULE_DOMAIN);
 }

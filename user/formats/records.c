@@ -51,6 +51,7 @@ bool read_ipset(struct parser *parser, char *line)
 		return false;
 	if (!starts_with_one_of(line, " add -a "))
 		return starts_with_one_of(line, " create -n flush -f swap destroy commit ");
+	cut_padding(line);
 	next_word(&line);
 	note_set(parser, next_word(&line));
 	entry = next_word(&line);
@@ -85,7 +86,7 @@ bool read_tor(struct parser *parser, char *line)
 /* LABEL:FIRST-LAST. The label may hold anything, so the line is read from its end. */
 bool read_peerguardian(struct parser *parser, char *line)
 {
-	const char *colon = strrchr(line, ':'), *range, *end, *problem;
+	const char *colon = strrchr(line, ':'), *range, *end, *address_end, *problem;
 	struct span span, leading;
 
 	if (!colon || !strchr(colon, '-'))
@@ -98,10 +99,10 @@ bool read_peerguardian(struct parser *parser, char *line)
 	if (end && end[strspn(end, ",; \t")])
 		return false;
 	/* An address with a comment that happens to end in a range. */
-	if (!parser->is_peerguardian && list_entries(parser->list) &&
-	    scan_address(line, &leading) && strpbrk(line, "#;"))
+	if (!parser->clues.is_peerguardian && (address_end = scan_address(line, &leading)) &&
+	    (list_entries(parser->list) ? !!strpbrk(line, "#;") : comment_follows(address_end)))
 		return false;
-	parser->is_peerguardian = true;
+	parser->clues.is_peerguardian = true;
 	return end ? parser_add_span(parser, &span) :
 		     parser_reject(parser, problem ?: not_understood);
 }

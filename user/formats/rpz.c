@@ -24,18 +24,19 @@ static char *find_type(char *text)
 
 static void set_origin(struct parser *parser, const char *text)
 {
-	if (parse_name(text, word_length(text), &parser->origin))
-		parser->origin.length = 0;
+	if (parse_name(text, word_length(text), &parser->clues.origin))
+		parser->clues.origin.length = 0;
 }
 
 /* The length of an absolute owner without the zone's own name. */
 static size_t relative_length(const struct parser *parser, const char *owner, size_t length)
 {
-	size_t suffix = parser->origin.length + 2;
+	size_t suffix = parser->clues.origin.length + 2;
 
-	if (parser->origin.length && length > suffix && owner[length - 1] == '.' &&
+	if (parser->clues.origin.length && length > suffix && owner[length - 1] == '.' &&
 	    owner[length - suffix] == '.' &&
-	    !memcmp(owner + length - suffix + 1, parser->origin.text, parser->origin.length))
+	    !memcmp(owner + length - suffix + 1, parser->clues.origin.text,
+		    parser->clues.origin.length))
 		return length - suffix;
 	return length;
 }
@@ -62,13 +63,18 @@ static bool read_trigger(struct parser *parser, const char *owner, const char *t
 	return parser_add_name_text(parser, owner, length, flags | RULE_SELF);
 }
 
+static bool has_before_comment(const char *text, char wanted)
+{
+	return memchr(text, wanted, strcspn(text, ";"));
+}
+
 bool read_rpz(struct parser *parser, char *line)
 {
 	char *type, *target;
 	bool has_owner;
 
-	if (parser->in_parentheses) {
-		parser->in_parentheses = !strchr(line, ')');
+	if (parser->clues.in_parentheses) {
+		parser->clues.in_parentheses = !has_before_comment(line, ')');
 		return true;
 	}
 	if (starts_with(line, "$origin"))
@@ -86,10 +92,13 @@ bool read_rpz(struct parser *parser, char *line)
 	if (starts_with(type, "soa")) {
 		if (has_owner)
 			set_origin(parser, line);
-		parser->in_parentheses = strchr(type, '(') && !strchr(type, ')');
+		parser->clues.in_parentheses =
+			has_before_comment(type, '(') && !has_before_comment(type, ')');
 		return true;
 	}
-	if (!has_owner || starts_with(type, "ns") || starts_with(type, "txt"))
+	/* With the zone's own name in full, these are about the zone. */
+	if (!has_owner || (line[word_length(line) - 1] == '.' &&
+			   (starts_with(type, "ns") || starts_with(type, "txt"))))
 		return true;
 	target = after_word(type);
 	target[strcspn(target, " \t;,")] = '\0';

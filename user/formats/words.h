@@ -57,12 +57,19 @@ static inline bool is_comment_line(const char *line)
 	return *line == '#' || *line == '!' || *line == ';' || (line[0] == '/' && line[1] == '/');
 }
 
-/* After an entry, ';' starts a comment only if a space comes first. Otherwise it separates. */
+/* After an entry, ';' and "//" start a comment only after a blank. Otherwise ';' separates. */
 static inline bool comment_follows(const char *end)
 {
 	const char *next = skip_blanks(end);
 
-	return *next == '#' || (*next == ';' && *end == ' ');
+	return *next == '#' || (next > end && *next != '!' && is_comment_line(next));
+}
+
+/* Cuts off the empty columns that a spreadsheet adds. */
+static inline void cut_padding(char *line)
+{
+	for (char *end = line + strlen(line); end > line && (end[-1] == ',' || end[-1] == ';');)
+		*--end = '\0';
 }
 
 /* From the end of one column to the start of the next, or to "" if there is none. */

@@ -41,7 +41,7 @@ static bool on_preview(struct line_sink *sink, const char *text, size_t bytes)
 	if (start + 1 < bytes && text[start] == '<')
 		return failed(
 			reader->failure,
-			"it is an HTML page, not a list; does the address lead to the raw file?");
+			"it is an HTML page or XML, not a list; name the raw file, or save a spreadsheet as CSV");
 	reader->starts_as_json = start < bytes && (text[start] == '{' || text[start] == '[');
 	parse_preview(&reader->parser, text, bytes);
 	return true;

@@ -1,0 +1,133 @@
+# SPDX-License-Identifier: MIT OR GPL-2.0-only
+"""Lines that could be read in two ways are never widened, and never lost in silence."""
+
+import zipfile
+
+import pytest
+from support.process import run
+from support.questions import assert_verdicts, counts
+
+MORE = "\n203.0.113.1\n203.0.113.2\n203.0.113.3"
+PICKED = "2: ", "several columns hold entries"
+SECOND = "1: ", "only the first counts"
+NO_NETWORK = "does not start a network"
+UNCLOSED = "2: ", "a quote is not closed"
+
+# Each has a text, what it drops and passes, and any parts of the one message about it.
+CASES = {
+    "empty prefix cell": ("ip,prefix,reports\n45.1.1.9,,3", "45.1.1.9", "40.1.1.1"),
+    "empty end cell": ("start,end,by\n45.1.1.9,,198.51.100.1", "45.1.1.9", "46.1.1.1 198.51.100.1"),
+    "empty quoted cell": ('"ip","prefix","n"\n"45.0.0.0","","8"', "45.0.0.0", "45.0.0.1"),
+    "length of something else": ("ip,length\n45.1.1.9,7" + MORE, "", "44.1.1.1", NO_NETWORK),
+    "count after a slash": ("45.1.1.9 / 3 tries" + MORE, "", "40.1.1.1", NO_NETWORK),
+    "spaced prefix": ("45.1.1.0 / 24", "45.1.1.255", "45.1.2.0"),
+    "range in a comment": ("45.1.1.9 # seen:45.0.0.0-46.0.0.0", "45.1.1.9", "45.1.1.10"),
+    "en dash": ("45.1.1.1 \u2013 45.1.1.9", "45.1.1.5", "45.1.1.10"),
+    "the word netmask": ("45.1.1.0 netmask 255.255.255.0", "45.1.1.255", "45.1.2.0"),
+    "the word to": ("45.1.1.1 to 46.1.1.1", "45.1.1.1", "45.1.1.2", *SECOND),
+    "two names": ("a.test,b.test", "a.test", "b.test", *SECOND),
+    "two addresses after a title": ("Bad\n45.1.1.1 45.1.1.3", "45.1.1.1", "45.1.1.3", SECOND[1]),
+    "names and a last comma": ("a.test, b.test, c.test,", "a.test b.test c.test", "d.test"),
+    "names and a comment": ("a.test b.test ; as c.test", "a.test b.test", "c.test"),
+    "mistyped first address": ("45.1.1.*" + MORE, "", "45.1.1.1", '1: "45.1.1.*"'),
+    "first address after a word": ("deny 45.1.1.1;" + MORE, "", "45.1.1.1", '1: "deny'),
+    "first name after a number": ("1. a.test" + MORE, "", "a.test", '1: "1. a.test"'),
+    "name before a title": ("a.test blocklist\nb.test", "b.test", "a.test", "1: ", "a title"),
+    "title with a version": ("Blocklist v1.2.3 of 01.03.2024\na.test", "a.test", "b.test"),
+    "spaced header": ("Domain Name,Target,By\na.test,b.test,c.test", "a.test", "b.test c.test"),
+    "later spaced header": ("Seen by,Source IP\nr.example,45.1.1.9", "45.1.1.9", "r.example"),
+    "spaced range header": ("Start IP,End IP\n45.1.1.10,45.1.1.90", "45.1.1.50", "45.1.1.91"),
+    "spaced prefix header": ("IP Address,Prefix Length\n45.1.1.0,24", "45.1.1.50", "45.1.2.0"),
+    "unknown header": ("Bad,Aim,Via\n45.1.1.9,46.1.1.1,47.1.1.1", "45.1.1.9", "46.1.1.1", *PICKED),
+    "unknown header of names": ("Fake,Real,By\na.test,b.test,c.test", "a.test", "b.test", *PICKED),
+    "unknown header, one entry": ("Day,Attacker\n1,45.1.1.9\n2,45.1.1.7", "45.1.1.7", "45.1.1.8"),
+    "unknown header of a URL": ("Link,Kind\nhttp://a.test/x,bad", "http://a.test/x", "a.test"),
+    "two known columns": ("hostname,ip\na.test,45.1.1.9", "a.test", "45.1.1.9", *PICKED),
+    "a URL's host": ("domain,url\na.test,http://www.a.test/x", "http://www.a.test/x", "a.test"),
+    "a URL's address": ("ip,url\n45.1.1.9,http://45.1.1.9:81/x", "http://45.1.1.9/x", "45.1.1.9"),
+    "a link": ("domain,url\na.test,http://ba.test/1", "a.test", "http://ba.test/1", *PICKED),
+    "JSON host": ('{"domain":"a.test","url":"http://a.test/x"}', "http://a.test/x", "a.test"),
+    "JSON link": ('{"ip":"45.1.1.9","url":"http://p.example/1"}', "45.1.1.9", "", PICKED[1]),
+    "URL rows of two widths": (
+        "http://a.test/1,bad\nhttp://a.test/2,bad\nhttp://a.test/3,bad,worse",
+        "http://a.test/1 http://a.test/3",
+        "a.test",
+    ),
+    "URL and a comment": ("http://a.test/x // as b.test", "http://a.test/x", "b.test"),
+    "hosts comment after a tab": ("0.0.0.0 a.test\t; as b.test", "a.test", "b.test"),
+    "hosts comment with no gap": ("0.0.0.0 a.test;as b.test", "a.test", "b.test"),
+    "hosts comment with slashes": ("0.0.0.0 a.test // as b.test", "a.test", "b.test"),
+    "hosts in columns": ("ip;host\n0.0.0.0;a.test;b.test\n0.0.0.0;c.test", "b.test c.test", ""),
+    **{
+        f"sink in a feed, {name}": (
+            f"{header}45.1.1.9,r.example\n127.0.0.1,s.example\n45.1.1.7,t.example".replace(",", by),
+            "45.1.1.9 45.1.1.7",
+            "r.example s.example t.example",
+        )
+        for name, header, by in [
+            ("CSV", "ip,source\n", ","),
+            ("TSV", "ip,source\n", "\t"),
+            ("no header", "", ","),
+        ]
+    },
+    "one address, three reporters": ("45.1.1.9,r.example\n" * 3, "45.1.1.9", "r.example"),
+    "stray quotes": (
+        'ip,note\n45.1.1.1,"stray\n45.1.1.2,x\n45.1.1.3,"two\nlines"' + MORE,
+        "45.1.1.3 203.0.113.1",
+        "",
+        *UNCLOSED,
+    ),
+    "line break in a first row": ('45.1.1.1,"as\na.test\ndid"\n45.1.1.3,x', "45.1.1.1", "a.test"),
+    "bracket in an SOA comment": (
+        "@ SOA ns.example. root.example. ( 1 ; serial (daily)\n 2 3 4 5 )\na.test CNAME .",
+        "a.test",
+        "ns.example",
+    ),
+    "padded ipset": ("add set 45.1.1.1,,\nadd set 45.1.1.3;;", "45.1.1.1 45.1.1.3", "45.1.1.2"),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_line_with_two_readings(write_list, name):
+    text, dropped, passed, *said = CASES[name]
+    path = write_list("list", text)
+    assert_verdicts(path, {"drop": dropped, "pass": passed})
+    messages = run("bloomxdp", "check", path).stderr.splitlines()
+    assert len(messages) == bool(said), messages
+    assert [part for part in said if part not in messages[0]] == []
+
+
+def test_every_line_after_a_stray_quote_is_counted(write_list):
+    path = write_list("list", "ip,note", MORE, '45.1.1.1,"stray', "45.1.1.2,x")
+    assert counts(path).rejected == 2
+
+
+def write_zip(path, members):
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, text in members.items():
+            archive.writestr(name, text)
+    return path
+
+
+def test_each_file_of_an_archive_has_its_own_format(tmp_path):
+    members = {
+        "adblock": "! Title: ads\n||a.test^",
+        "wildcards": "*.b.test",
+        "hosts": "0.0.0.0 c.test",
+        "annotated": "45.1.1.9 r.example",
+        "licensed-proxies": "45.1.1.7",
+        "LICENSE-MIT": "l.example",
+        "lists/.github/notes": "g.example",
+    }
+    assert_verdicts(
+        write_zip(tmp_path / "list", members),
+        {"drop": "a.test b.test c.test 45.1.1.9 45.1.1.7", "pass": "r.example l.example g.example"},
+    )
+
+
+@pytest.mark.parametrize(
+    "members, cause",
+    [({"list.old": "a.test"}, "left out"), ({"sheet1.xml": '<?xml version="1.0"?>'}, "as CSV")],
+)
+def test_an_archive_with_no_list_fails(bloomxdp, tmp_path, members, cause):
+    assert cause in bloomxdp("check", write_zip(tmp_path / "list", members), status=1).stderr
