@@ -2,10 +2,12 @@
 """Approximate mode drops strangers no more often than asked, and keeps all else exact."""
 
 import math
+import struct
 
 import pytest
 from support.addresses import IPV4, IPV6, parse, show
 from support.checks import assert_frames
+from support.faults import tracing
 from support.packets import frame, ip
 from support.random_lists import spaced_addresses
 
@@ -64,6 +66,23 @@ def test_no_listed_address_passes_and_the_rate_holds(eth0, write_list, family, k
 
     # Four standard deviations of sampling noise.
     assert len(eth0.dropped(*addresses[keys:])) <= rate * trials + 4 * math.sqrt(rate * trials)
+
+
+def test_a_hash_key_that_crowds_a_dense_list_is_replaced(eth0, write_list, tmp_path):
+    keys, trials, log = 60_000, 200_000, tmp_path / "calls"
+    addresses = spaced_addresses(IPV4, keys + trials, dense=True)
+    arguments = "--approximate", "0.001", write_list("list", *map(show, addresses[:keys]))
+    strace = tracing(log, "getrandom")
+
+    def key_draws():
+        return [n for n, call in enumerate(log.read_text().splitlines(), 1) if ", 16, 0)" in call]
+
+    eth0.load(*arguments, under=strace)
+    weak = struct.pack("<QQ", 0, 0xF7592FBD).hex()
+    poke = f"inject=getrandom:poke_exit=@arg1={weak}:when={key_draws()[0]}"
+    eth0.load(*arguments, under=(*strace, "-e", poke))
+    assert len(key_draws()) > 2
+    assert len(eth0.dropped(*addresses[keys:])) < 0.0015 * trials
 
 
 @pytest.mark.guest

@@ -13,6 +13,11 @@
 #define RATE_MARGIN 0.85
 #define MIN_PROMISED_WORDS 16384
 
+/* A filter with fewer keys or words scatters too much to judge. */
+#define MIN_JUDGED 1000
+#define LUMPY_FACTOR 1.02
+#define LUMPY_DEVIATIONS 4
+
 #define WORD_BITS 64
 #define MAX_KEYS_A_WORD 128
 
@@ -67,6 +72,26 @@ static uint64_t words_for(uint64_t keys, uint32_t hashes, double rate)
 double bloom_predicted_rate(const struct bloom_size *size)
 {
 	return predict(size->keys, size->words, MIN(size->hashes, BLOOM_MAX_HASHES));
+}
+
+bool bloom_is_lumpy(const struct bloom_size *size, const uint64_t *words)
+{
+	uint64_t with_set[WORD_BITS + 1] = {};
+	double mean = 0, mean_square = 0;
+
+	if (size->keys < MIN_JUDGED || size->words < MIN_JUDGED)
+		return false;
+	for (uint64_t at = 0; at < size->words; at++)
+		with_set[__builtin_popcountll(words[at])]++;
+	for (int set = 1; set <= WORD_BITS; set++) {
+		double rate = pow((double)set / WORD_BITS, (double)size->hashes);
+		double share = (double)with_set[set] / (double)size->words;
+
+		mean += share * rate;
+		mean_square += share * rate * rate;
+	}
+	return mean - LUMPY_DEVIATIONS * sqrt((mean_square - mean * mean) / (double)size->words) >
+	       LUMPY_FACTOR * bloom_predicted_rate(size);
 }
 
 /*

@@ -14,6 +14,8 @@
 #define FIRST_LOAD_PERCENT 80
 #define LAST_LOAD_PERCENT 40
 #define LOAD_PERCENT_STEP 2
+/* A lumpy Bloom filter is worth a few more tries, but never a failure. */
+#define LAST_CHOOSY_LOAD_PERCENT (FIRST_LOAD_PERCENT - 2 * LOAD_PERCENT_STEP)
 
 struct material {
 	const struct snapshot *snapshot;
@@ -40,6 +42,12 @@ static uint64_t count_records(const struct snapshot *snapshot)
 	return records;
 }
 
+static bool has_lumpy_bloom(const struct image *image, const struct blooms *blooms)
+{
+	return bloom_is_lumpy(&blooms->addresses, table_data(image, &image->bloom)) ||
+	       bloom_is_lumpy(&blooms->approximate, table_data(image, &image->approximate));
+}
+
 /* -EAGAIN asks for other seeds. */
 static int fill_image(struct compiled *compiled, const struct material *material, uint32_t load)
 {
@@ -60,6 +68,8 @@ static int fill_image(struct compiled *compiled, const struct material *material
 	if (builder->overflowed)
 		return fail(-E2BIG, "the lists need more than %u MiB in the kernel; leave one out",
 			    IMAGE_MAX_BYTES >> 20);
+	if (load >= LAST_CHOOSY_LOAD_PERCENT && has_lumpy_bloom(builder->image, blooms))
+		return -EAGAIN;
 	return 0;
 }
 
