@@ -14,6 +14,9 @@
  */
 #define BUDGET_SHARE 30
 #define BUDGET_BURST_NS 500000000ULL
+/* No Initial takes this long, so the rest is a pause, as when a virtual machine waits for its host.
+ */
+#define BUDGET_MAX_CHARGE_NS 1000000ULL
 
 /* A result of judge_initial() besides true: this packet had the name, and has been counted. */
 #define BLOCKED_NOW 2
@@ -134,7 +137,8 @@ __noinline int meter_initial(frame_t *skb, const struct packet *packet)
 		blocked = judge_initial(skb);
 		if (blocked && !settings.silent)
 			quic_write_close();
-		*paid_off_ns += (bpf_ktime_get_ns() - start_ns) * BUDGET_SHARE;
+		*paid_off_ns +=
+			min(bpf_ktime_get_ns() - start_ns, BUDGET_MAX_CHARGE_NS) * BUDGET_SHARE;
 	} else {
 		blocked = quic->flow.connection.state == FLOW_BLOCKED;
 		totals->quic_over_budget += !blocked;
