@@ -112,8 +112,11 @@ bool watching_run(struct watching *watching, int64_t ms)
 {
 	int64_t until_ms = MIN(watching->now_ms + ms, watching->end_ms);
 
-	while (!interrupted && !watching->error && watching->now_ms < until_ms) {
-		usleep(MIN(until_ms - watching->now_ms, DRAIN_MS) * 1000);
+	/* The last drain comes after the interrupt, so that nothing before it is lost. */
+	for (bool is_last = false; !is_last && !watching->error && watching->now_ms < until_ms;) {
+		if (!interrupted)
+			usleep(MIN(until_ms - watching->now_ms, DRAIN_MS) * 1000);
+		is_last = interrupted;
 		watching->now_ms = clock_ms(CLOCK_MONOTONIC);
 		listener_drain(&watching->listener);
 		/* A reader that has seen enough is no failure. */
