@@ -34,17 +34,17 @@ static void runs_add(struct array *runs, const char *first, const char *end, enu
 }
 
 /* For hosts outside every hole. */
-static void collect_hosts(struct collector *collector, const char *host, const char *end,
+static void collect_hosts(struct collector *collector, const char *first, const char *end,
 			  enum family family)
 {
 	struct record_shape shape = host_shape(family);
 
 	if (collector->runs) {
-		runs_add(collector->runs, host, end, family, collector->tag);
+		runs_add(collector->runs, first, end, family, collector->tag);
 		return;
 	}
-	array_reserve(collector->hosts, end - host);
-	for (; host != end; host += shape.size)
+	array_reserve(collector->hosts, end - first);
+	for (const char *host = first; host != end; host += shape.size)
 		hosts_push(collector->hosts, family, record_key(host, shape), collector->tag);
 }
 
