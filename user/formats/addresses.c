@@ -81,7 +81,7 @@ static bool is_permitted(const struct parser *parser, const char *rest)
 
 /* Whether two addresses side by side are a range's ends, as in DShield's and eMule's tables. */
 static bool is_range(const struct parser *parser, const struct span *first, const struct span *last,
-		     const char *rest)
+		     const char *rest, bool is_named)
 {
 	struct span prefix;
 	unsigned long length;
@@ -89,7 +89,7 @@ static bool is_range(const struct parser *parser, const struct span *first, cons
 	if (last->first != last->last || last->family != first->family ||
 	    last->first < first->first)
 		return false;
-	if (parser->clues.columns.has_range_end || (starts_with(rest, " , ") && is_digit(rest[3])))
+	if (is_named || (starts_with(rest, " , ") && is_digit(rest[3])))
 		return true;
 	if (scan_whole_number(next_column(rest), &length) &&
 	    length <= (unsigned long)family_bits(first->family)) {
@@ -101,32 +101,43 @@ static bool is_range(const struct parser *parser, const struct span *first, cons
 	       (uint8_t)last->first == 255;
 }
 
-static bool read_after_host(struct parser *parser, const char *text, struct span *span,
-			    const char *next)
+/* Takes "24", "/24", and the "24.0" of a column that was read as real numbers. */
+static bool read_prefix_cell(struct parser *parser, const struct span *host, const char *cell)
 {
+	const char *digits = cell + (*cell == '/');
+	struct span network;
+	char *end;
+	unsigned long length = strtoul(digits, &end, 10);
+
+	if (!is_digit(*digits) || !ends_entry(end[starts_with(end, ".0") ? 2 : 0]) ||
+	    length > (unsigned long)family_bits(host->family))
+		return parser_reject(parser, "the prefix length column holds no prefix length");
+	network = span_of_prefix(host->family, host->first, (int)length);
+	return network.first == host->first ? parser_add_span(parser, &network) :
+					      parser_reject(parser, not_a_network);
+}
+
+static bool read_after_host(struct parser *parser, const char *text, struct span *span,
+			    const char *next, bool is_named)
+{
+	const struct columns *columns = &parser->clues.columns;
 	const char *problem, *end;
-	unsigned long length;
 	struct span second;
 
 	if (is_one_of(next, word_length(next), " to netmask mask "))
 		next = after_word(next);
-	if (parser->clues.columns.has_prefix_length && scan_whole_number(next, &length)) {
-		if (length > (unsigned long)family_bits(span->family))
-			return parser_reject(parser, "the prefix length column is out of range");
-		second = span_of_prefix(span->family, span->first, (int)length);
-		if (second.first != span->first)
-			return parser_reject(parser, not_a_network);
-		*span = second;
-	} else if (!(end = scan_endpoint(next, &second, &problem))) {
+	if (!(end = scan_endpoint(next, &second, &problem))) {
+		if (is_named && columns->has_prefix_length)
+			return read_prefix_cell(parser, span, next);
 		return parser_add_span(parser, span);
 	} else if (span->family == IPV4 && second.family == IPV4 &&
 		   netmask_length(second.first) >= 8) {
 		*span = span_of_prefix(IPV4, span->first, netmask_length(second.first));
-	} else if (is_range(parser, span, &second, end)) {
+	} else if (is_range(parser, span, &second, end, is_named && columns->has_range_end)) {
 		span->last = second.first;
 		if (is_permitted(parser, end))
 			return parser_skip(parser, permitted);
-	} else if (parser->clues.columns.has_range_end) {
+	} else if (is_named && columns->has_range_end) {
 		return parser_reject(parser,
 				     "the range is reversed; write its lower address first");
 	} else {
@@ -135,7 +146,7 @@ static bool read_after_host(struct parser *parser, const char *text, struct span
 	return parser_add_span(parser, span);
 }
 
-bool read_address(struct parser *parser, const char *text)
+bool read_address(struct parser *parser, const char *text, const char *extent)
 {
 	const char *problem, *next;
 	struct span span, second;
@@ -143,14 +154,14 @@ bool read_address(struct parser *parser, const char *text)
 
 	if (!end)
 		return problem && parser_reject(parser, problem);
-	next = next_column(end);
+	next = extent ?: next_column(end);
 	if (!*next)
 		return parser_add_span(parser, &span);
 	if (memchr(text, '-', end - text)) {
 		if (is_permitted(parser, end))
 			return parser_skip(parser, permitted);
 	} else if (span.first == span.last) {
-		return read_after_host(parser, text, &span, next);
+		return read_after_host(parser, text, &span, next, extent);
 	}
 	if (scan_endpoint(next, &second, &problem))
 		return read_several(parser, text, &span);

@@ -34,5 +34,8 @@ void read_commented_header(struct parser *parser, char *text);
 void preview_hosts(struct parser *parser, char *const *lines, size_t count);
 void preview_table(struct parser *parser, char *const *lines, size_t count);
 
-/* Reads an entry that starts with an address, and what the columns after it add. */
-bool read_address(struct parser *parser, const char *text);
+/*
+ * Reads an entry that starts with an address, and what `extent` adds: the cell that a header names
+ * as its range end or prefix length. With NULL, that is whatever follows the address.
+ */
+bool read_address(struct parser *parser, const char *text, const char *extent);

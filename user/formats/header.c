@@ -6,8 +6,10 @@
 static const char sure_names[] =
 	" cidr ip url domain ipv4 ipv6 ip_address ipaddress ip_addr dst_ip dstip src_ip srcip"
 	" source_ip hostname host_name fqdn domain_name indicator ioc ioc_value network subnet"
-	" prefix ip_prefix range ip_range start first from start_ip ip_start first_ip ip_from"
-	" from_ip range_start ip_range_start start_address ";
+	" prefix ip_prefix range ip_range ";
+static const char range_start_names[] =
+	" start first from start_ip ip_start first_ip ip_from from_ip range_start ip_range_start"
+	" start_address ";
 static const char likely_names[] = " address addr host value entry ips urls domains ";
 static const char range_end_names[] =
 	" end last to end_ip ip_end last_ip ip_to to_ip range_end ip_range_end end_address ";
@@ -36,8 +38,25 @@ static bool cell_is_called(const struct row *row, size_t at, const char *names)
 
 int indicator_rank(const char *name, size_t length)
 {
-	return is_called(name, length, sure_names) ? BEST_INDICATOR_RANK :
-						     is_called(name, length, likely_names);
+	if (is_called(name, length, sure_names) || is_called(name, length, range_start_names))
+		return BEST_INDICATOR_RANK;
+	return is_called(name, length, likely_names);
+}
+
+/* A range's end may be anywhere. Otherwise only the next column surely belongs to the entry. */
+static void find_extent(struct columns *columns, const struct row *row)
+{
+	bool is_start = cell_is_called(row, columns->indicator, range_start_names);
+
+	columns->extent = columns->indicator + 1;
+	for (size_t at = 0; is_start && at < row->count; at++)
+		if (!cell_is_called(row, columns->extent, range_end_names) &&
+		    cell_is_called(row, at, range_end_names))
+			columns->extent = at;
+	columns->has_range_end = cell_is_called(row, columns->extent, range_end_names);
+	columns->has_prefix_length = cell_is_called(row, columns->extent, prefix_length_names);
+	if (columns->has_prefix_length)
+		columns->rivals &= ~(1ULL << columns->extent);
 }
 
 /* A title that is split at its commas has numbers or empty cells. */
@@ -70,9 +89,6 @@ struct columns columns_of_header(const struct row *row)
 		columns.header = HEADER_UNKNOWN;
 		return is_all_words(row) ? columns : (struct columns){};
 	}
-	columns.has_range_end = cell_is_called(row, columns.indicator + 1, range_end_names);
-	columns.has_prefix_length = cell_is_called(row, columns.indicator + 1, prefix_length_names);
-	if (columns.has_prefix_length)
-		columns.rivals &= ~(2ULL << columns.indicator);
+	find_extent(&columns, row);
 	return columns;
 }

@@ -31,9 +31,10 @@ struct columns {
 	size_t url;	 /* the column of that name, or else `indicator` */
 	uint64_t rivals; /* a bit for each other column that may be meant, until the first row */
 	enum header_kind header;
-	bool unconfirmed;   /* no row has fitted the header yet, and it may be none */
-	bool has_range_end; /* the column after the indicator */
+	bool unconfirmed; /* no row has fitted the header yet, and it may be none */
+	bool has_range_end;
 	bool has_prefix_length;
+	size_t extent; /* the column that holds either */
 };
 
 static inline bool columns_are_named(const struct columns *columns)

@@ -95,7 +95,7 @@ bool read_plain(struct parser *parser, char *line)
 
 	if (url_scheme_length(line, strlen(line)))
 		return parser_add_url(parser, line, url_length(line), 0);
-	if (read_address(parser, line))
+	if (read_address(parser, line, NULL))
 		return true;
 	if (*rest == ':' && is_digit(rest[1]))
 		rest += 1 + count_digits(rest + 1);

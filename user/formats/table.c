@@ -145,6 +145,15 @@ static void mention_rivals(struct parser *parser, const struct row *row, size_t 
 	}
 }
 
+static const char *extent_of(const struct columns *columns, const struct row *row)
+{
+	if (!columns->has_range_end && !columns->has_prefix_length)
+		return NULL;
+	if (columns->extent >= row->count || !cell_length(row, columns->extent))
+		return "";
+	return row->starts[columns->extent];
+}
+
 static bool read_cell(struct parser *parser, const struct row *row, size_t at)
 {
 	struct columns *columns = &parser->clues.columns;
@@ -159,12 +168,9 @@ static bool read_cell(struct parser *parser, const struct row *row, size_t at)
 	}
 	if (unlikely(columns->rivals))
 		mention_rivals(parser, row, at);
-	/* read_address() looks at what follows, and must not take a later column for an empty one.
-	 */
-	if (columns->header && at + 1 < row->count && !cell_length(row, at + 1))
-		*row->ends[at] = '\0';
 	cell = row->starts[at];
-	if (!url_scheme_length(cell, cell_length(row, at)) && read_address(parser, cell))
+	if (!url_scheme_length(cell, cell_length(row, at)) &&
+	    read_address(parser, cell, extent_of(columns, row)))
 		return true;
 	parser->has_words_after_names = true;
 	return read_plain(parser, cell_unquote(row, at));
