@@ -23,10 +23,15 @@ CASES = {
     "bad prefix cell": ("ip,mask\n45.1.1.0,24x" + MORE, "", "45.1.1.9", "no prefix length"),
     "end before start": ("end,note,start\n45.1.1.9,x,45.1.1.1", "45.1.1.5", "45.1.1.10"),
     "words after a range table": ("start,end\n45.1.1.1 46.1.1.1", "45.1.1.1", "45.1.1.2"),
+    "words for a prefix": ("ip,cidr\n45.1.1.0,n/a", "45.1.1.0", "45.1.1.1"),
+    "spaced netmask": ("45.1.1.9 / 255.255.255.0", "45.1.1.255", "45.1.2.0"),
+    "netmask as a subnet": ("ip,subnet\n45.1.1.0,255.255.255.0", "45.1.1.255", "45.1.2.0"),
     "count after a slash": ("45.1.1.9 / 3 tries" + MORE, "", "40.1.1.1", NO_NETWORK),
     "spaced prefix": ("45.1.1.0 / 24", "45.1.1.255", "45.1.2.0"),
     "range in a comment": ("45.1.1.9 # seen:45.0.0.0-46.0.0.0", "45.1.1.9", "45.1.1.10"),
     "en dash": ("45.1.1.1 \u2013 45.1.1.9", "45.1.1.5", "45.1.1.10"),
+    "remark after an en dash": ("45.1.1.1 \u2013 2nd office", "45.1.1.1", "45.1.1.2"),
+    "address in such a remark": ("45.1.1.1 \u2013 99.1.1.1 once", "45.1.1.1", "46.1.1.1", *SECOND),
     "the word netmask": ("45.1.1.0 netmask 255.255.255.0", "45.1.1.255", "45.1.2.0"),
     "the word to": ("45.1.1.1 to 46.1.1.1", "45.1.1.1", "45.1.1.2", *SECOND),
     "two names": ("a.test,b.test", "a.test", "b.test", *SECOND),
@@ -38,6 +43,16 @@ CASES = {
     "first name after a number": ("1. a.test" + MORE, "", "a.test", '1: "1. a.test"'),
     "name before a title": ("a.test blocklist\nb.test", "b.test", "a.test", "1: ", "a title"),
     "title with a version": ("Blocklist v1.2.3 of 01.03.2024\na.test", "a.test", "b.test"),
+    "title with a name": ("For a.test\nBy us\n45.1.1.1", "45.1.1.1", "a.test", '1: "For a.test"'),
+    "title with a comma": ("Bad, do not remove\n45.1.1.1 45.1.1.3 45.1.1.5", "45.1.1.5", ""),
+    "padded header": ("Fake;Real;By;;\na.test;b.test;c.test;;", "a.test", "b.test", *PICKED),
+    "empty last cell": ("a.test,r.test,s.test,x\nb.test,r.test,s.test,", "b.test", "r.test"),
+    "empty first cell": ("Site,By\n,r.test\na.test,s.test", "", "", "3: ", PICKED[1]),
+    "serial numbers": ("S.No.,IP Address\n1,45.1.1.1", "45.1.1.1", "s.no"),
+    "inventory": ("Host Name,IP Address\nweb01,45.1.1.1", "45.1.1.1", "45.1.1.2"),
+    "home page": ("domain,url\na.test,https://www.a.test/", "a.test x.a.test", "b.test"),
+    "URL first": ("url,domain,ip\nhttp://a.test/x,a.test,45.1.1.1", "http://a.test/x", "a.test"),
+    "JSON with no URL": ('{"host_name":"s.test","ip":"45.1.1.1","url":""}', "45.1.1.1", "s.test"),
     "spaced header": ("Domain Name,Target,By\na.test,b.test,c.test", "a.test", "b.test c.test"),
     "later spaced header": ("Seen by,Source IP\nr.example,45.1.1.9", "45.1.1.9", "r.example"),
     "spaced range header": ("Start IP,End IP\n45.1.1.10,45.1.1.90", "45.1.1.50", "45.1.1.91"),
@@ -62,6 +77,9 @@ CASES = {
     "hosts comment with no gap": ("0.0.0.0 a.test;as b.test", "a.test", "b.test"),
     "hosts comment with slashes": ("0.0.0.0 a.test // as b.test", "a.test", "b.test"),
     "hosts in columns": ("ip;host\n0.0.0.0;a.test;b.test\n0.0.0.0;c.test", "b.test c.test", ""),
+    "hosts in columns after names": ("a.test\nb.test\n0.0.0.0,c.test", "c.test", ""),
+    "hosts after a table": ("ip,n\n45.1.1.1,x\n45.1.1.3,x\n0.0.0.0\ta.test", "a.test", "0.0.0.0"),
+    "own sink in columns": ("::1,localhost" + "\n45.1.1.1,a.test" * 3, "a.test", "45.1.1.1"),
     **{
         f"sink in a feed, {name}": (
             f"{header}45.1.1.9,r.example\n127.0.0.1,s.example\n45.1.1.7,t.example".replace(",", by),
@@ -81,6 +99,8 @@ CASES = {
         "",
         *UNCLOSED,
     ),
+    "stray quote in a first row": ('a.test, "the bank\nb.test', "a.test b.test", "c.test"),
+    "inches": ('ip,n\n45.1.1.1,"x\n45.1.1.3,27" screen' + MORE, "45.1.1.3", "", *UNCLOSED),
     "line break in a first row": ('45.1.1.1,"as\na.test\ndid"\n45.1.1.3,x', "45.1.1.1", "a.test"),
     "bracket in an SOA comment": (
         "@ SOA ns.example. root.example. ( 1 ; serial (daily)\n 2 3 4 5 )\na.test CNAME .",
@@ -126,6 +146,16 @@ def test_each_file_of_an_archive_has_its_own_format(tmp_path):
     assert_verdicts(
         write_zip(tmp_path / "list", members),
         {"drop": "a.test b.test c.test 45.1.1.9 45.1.1.7", "pass": "r.example l.example g.example"},
+    )
+
+
+@pytest.mark.parametrize("second_header", ["", "# ip,reporter\n"])
+def test_a_table_in_several_files(tmp_path, second_header):
+    row = "45.1.1.3,s.test" if second_header else "s.test,45.1.1.3"
+    members = {"a": "# reporter,ip\nr.test,45.1.1.1", "b": second_header + row}
+    assert_verdicts(
+        write_zip(tmp_path / "list", members),
+        {"drop": "45.1.1.1 45.1.1.3", "pass": "r.test s.test"},
     )
 
 

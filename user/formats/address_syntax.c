@@ -130,15 +130,20 @@ static const char *scan_spaced_prefix(const char *text, bool written_as_ipv6, st
 	u128 written = span->first;
 	const char *end = scan_prefix(text, written_as_ipv6, span, problem);
 
-	if (end && span->first != written)
+	if (end && span->first != written && !memchr(text, '.', end - text))
 		*problem = not_a_network;
 	return *problem ? NULL : end;
 }
 
-/* Word processors turn a hyphen into an en dash. */
-static size_t dash_length(const char *text)
+/* Word processors turn a range's hyphen into an en dash, but one also starts many a remark. */
+static bool is_dashed_end(const char *text)
 {
-	return starts_with(text, "\xe2\x80\x93") ? 3 : *text == '-';
+	struct span last;
+
+	if (!starts_with(text, EN_DASH))
+		return false;
+	text = scan_address(skip_blanks(text + strlen(EN_DASH)), &last);
+	return text && (*text == '\t' || strchr(",;#|\"", *skip_blanks(text)));
 }
 
 const char *scan_span(const char *text, struct span *span, const char **problem)
@@ -155,7 +160,9 @@ const char *scan_span(const char *text, struct span *span, const char **problem)
 	if (*next == '/' && is_digit(*skip_blanks(next + 1)))
 		return scan_spaced_prefix(skip_blanks(next + 1), memchr(text, ':', end - text),
 					  span, problem);
-	if (dash_length(next))
-		return scan_range_end(skip_blanks(next + dash_length(next)), end, span, problem);
+	if (*next == '-')
+		return scan_range_end(skip_blanks(next + 1), end, span, problem);
+	if (is_dashed_end(next))
+		return scan_range_end(skip_blanks(next + strlen(EN_DASH)), end, span, problem);
 	return end;
 }

@@ -59,12 +59,13 @@ static bool read_address_list(struct parser *parser, const char *text)
 /* Another address follows `first`, and the two are no range. */
 static bool read_several(struct parser *parser, const char *text, const struct span *first)
 {
-	enum header_kind header = parser->clues.columns.header;
+	const struct columns *columns = &parser->clues.columns;
 
-	if (!header && read_address_list(parser, text))
+	if (columns->header && columns->count > 1)
+		return parser_add_span(parser, first);
+	if (read_address_list(parser, text))
 		return true;
-	if (!header)
-		parser_remark_on_second(parser);
+	parser_remark_on_second(parser);
 	return parser_add_span(parser, first);
 }
 
@@ -124,10 +125,10 @@ static bool read_after_host(struct parser *parser, const char *text, struct span
 	const char *problem, *end;
 	struct span second;
 
-	if (is_one_of(next, word_length(next), " to netmask mask "))
+	if (is_one_of(next, word_length(next), " to " EN_DASH " netmask mask "))
 		next = after_word(next);
 	if (!(end = scan_endpoint(next, &second, &problem))) {
-		if (is_named && columns->has_prefix_length)
+		if (is_named && columns->has_prefix_length && (is_digit(*next) || *next == '/'))
 			return read_prefix_cell(parser, span, next);
 		return parser_add_span(parser, span);
 	} else if (span->family == IPV4 && second.family == IPV4 &&

@@ -5,19 +5,16 @@
 
 static const char sure_names[] =
 	" cidr ip url domain ipv4 ipv6 ip_address ipaddress ip_addr dst_ip dstip src_ip srcip"
-	" source_ip hostname host_name fqdn domain_name indicator ioc ioc_value network subnet"
+	" source_ip hostname fqdn domain_name indicator ioc ioc_value network subnet"
 	" prefix ip_prefix range ip_range ";
 static const char range_start_names[] =
-	" start first from start_ip ip_start first_ip ip_from from_ip range_start ip_range_start"
+	" start begin first from start_ip ip_start first_ip ip_from from_ip range_start ip_range_start"
 	" start_address ";
-static const char likely_names[] = " address addr host value entry ips urls domains ";
+static const char likely_names[] = " address addr host host_name value entry ips urls domains ";
 static const char range_end_names[] =
-	" end last to end_ip ip_end last_ip ip_to to_ip range_end ip_range_end end_address ";
+	" end finish last to end_ip ip_end last_ip ip_to to_ip range_end ip_range_end end_address ";
 static const char prefix_length_names[] =
 	" prefix prefixlen prefix_length length mask netmask subnet_mask cidr ";
-
-const char picked_from_several[] =
-	"several columns hold entries, and only one counts, here and below; to choose, name it ip, domain or url and rename the others";
 
 /* "Source IP" and "source-ip" are source_ip. */
 static bool is_called(const char *name, size_t length, const char *names)
@@ -59,18 +56,22 @@ static void find_extent(struct columns *columns, const struct row *row)
 		columns->rivals &= ~(1ULL << columns->extent);
 }
 
-/* A title that is split at its commas has numbers or empty cells. */
+/* A title that is split at its commas has numbers, or is a single cell and padding. */
 static bool is_all_words(const struct row *row)
 {
-	for (size_t at = 0; at < row->count; at++)
+	size_t count = row_unpadded_count(row);
+
+	for (size_t at = 0; at < count; at++)
 		if (!cell_length(row, at) || (uint8_t)*row->starts[at] < 'a')
 			return false;
-	return row->count > 1;
+	return count > 1;
 }
 
 struct columns columns_of_header(const struct row *row)
 {
-	struct columns columns = { .count = row->count, .header = HEADER_ROW };
+	struct columns columns = { .count = row->count,
+				   .header = HEADER_ROW,
+				   .separator = row->separator };
 	int best_rank = 0;
 
 	for (size_t at = 0; at < row->count; at++) {
@@ -87,8 +88,11 @@ struct columns columns_of_header(const struct row *row)
 	}
 	if (!best_rank) {
 		columns.header = HEADER_UNKNOWN;
+		columns.indicator = row->count;
 		return is_all_words(row) ? columns : (struct columns){};
 	}
+	if (cell_is_called(row, columns.indicator, " url "))
+		columns.rivals = 0;
 	find_extent(&columns, row);
 	return columns;
 }

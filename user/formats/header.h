@@ -12,6 +12,3 @@ int indicator_rank(const char *name, size_t length);
 
 /* The layout that a row gives as a header. Its `header` is HEADER_ROW if a name is known. */
 struct columns columns_of_header(const struct row *row);
-
-/* The remark for an entry that was picked from several. */
-extern const char picked_from_several[];

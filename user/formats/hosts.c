@@ -54,24 +54,32 @@ static bool has_blank_after_address(const char *line)
 /* Some files send every name to a web server of their own instead of to 0.0.0.0. */
 void preview_hosts(struct parser *parser, char *const *lines, size_t count)
 {
-	size_t sunk = 0, mappings = 0, shared = 0;
+	size_t sunk = 0, others = 0, mappings = 0, shared = 0;
 	struct span sink = {}, address;
+	bool has_own_name = false;
 
 	for (size_t at = 0; at < count; at++) {
 		const char *names = scan_mapping(lines[at], &address);
+		bool is_own = names && is_own_name(names, name_length(names));
 
 		if (!names)
 			continue;
-		if (is_sink(&address) || is_own_name(names, name_length(names))) {
+		has_own_name |= is_own;
+		if (is_own || is_sink(&address)) {
 			sunk++;
-		} else if (is_dotted_name(names) && has_blank_after_address(lines[at])) {
+			continue;
+		}
+		others++;
+		if (is_dotted_name(names) && (has_own_name || has_blank_after_address(lines[at]))) {
 			sink = mappings++ ? sink : address;
 			shared += span_covers(&sink, &address);
 		}
 	}
-	parser->clues.starts_as_hosts = sunk * 2 >= count;
-	if (shared == mappings && shared >= MIN_SHARED_SINK_LINES && shared * 2 > count)
+	parser->clues.starts_as_hosts = sunk > others;
+	if (shared == mappings && shared >= MIN_SHARED_SINK_LINES && shared * 2 > count) {
 		parser->clues.shared_sink = sink;
+		parser->clues.starts_as_hosts |= has_own_name;
+	}
 }
 
 static void add_names(struct parser *parser, const char *text)

@@ -10,13 +10,14 @@ static bool read_member(struct parser *parser, const cJSON *object, char *entry)
 {
 	char *url = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, "url"));
 
-	if (!url || url == entry)
+	enum url_place place;
+
+	if (!url || !*url || url == entry)
 		return read_plain(parser, entry);
-	if (url_is_on_host(url, strlen(url), entry, strlen(entry)))
-		return read_plain(parser, url);
-	if (!parser_has_content(parser))
-		parser_remark(parser, picked_from_several);
-	return read_plain(parser, entry);
+	place = url_place_on(url, strlen(url), entry, strlen(entry));
+	if (place == URL_ELSEWHERE)
+		parser_remark_on_rival(parser);
+	return read_plain(parser, place == URL_IS_PAGE ? url : entry);
 }
 
 static bool read_object(struct parser *parser, const cJSON *object)

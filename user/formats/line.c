@@ -2,6 +2,7 @@
 #include "formats/line.h"
 
 #include "formats/formats.h"
+#include "formats/row.h"
 
 #define MAX_LINES_IN_A_ROW 50
 #define PREVIEW_LINES 24
@@ -130,22 +131,19 @@ static bool read_bare(struct parser *parser, const char *line, size_t length)
 
 /*
  * Adds a line to a row with a line break in a cell, and reads it once its quotes pair up. False if
- * the line opens a cell of its own, which shows that the earlier quote was a stray one.
+ * the line shows that the row's quote was a stray one.
  */
 static bool continue_row(struct parser *parser, const char *line)
 {
+	enum quote_effect effect = quote_effect_of(line);
 	__cleanup_free char *row = NULL;
-	const char *quote = strchr(line, '"');
-	size_t quotes = 0;
 
-	if (quote && !strchr("\" ,;\t|", quote[1])) {
+	if (effect == QUOTE_IS_STRAY) {
 		parser_drop_row(parser);
 		return false;
 	}
 	parser_hold_row(parser, line);
-	for (; *line; line++)
-		quotes += *line == '"';
-	if (quotes % 2 == 0) {
+	if (effect == CELL_GOES_ON) {
 		if (parser->held_lines > MAX_LINES_IN_A_ROW)
 			parser_drop_row(parser);
 		return true;
@@ -196,7 +194,10 @@ void parse_preview(struct parser *parser, const char *text, size_t length)
 			lines[count++] = line;
 	}
 	parser_drop_row(parser);
-	parser->clues = (struct clues){};
+	parser->clues = (struct clues){ .understood_before = list_understood(parser->list),
+					.columns = parser->clues.columns };
+	/* A table may be cut into several files, with its header in the first. */
+	parser->clues.columns.unconfirmed = true;
 	preview_hosts(parser, lines, count);
 	preview_table(parser, lines, count);
 }

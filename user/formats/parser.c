@@ -5,9 +5,7 @@
 
 #include "formats/url_syntax.h"
 
-#define QUOTED_BYTES 100
-
-static void tally(struct parser *parser, const char *cause, bool rejected)
+static void tally(struct parser *parser, uint32_t line, const char *cause, bool rejected)
 {
 	array_for_each(known, &parser->tallies, struct tally) {
 		if (known->cause == cause) {
@@ -15,8 +13,7 @@ static void tally(struct parser *parser, const char *cause, bool rejected)
 			return;
 		}
 	}
-	*array_push(&parser->tallies, struct tally) =
-		(struct tally){ cause, 1, parser->line, rejected };
+	*array_push(&parser->tallies, struct tally) = (struct tally){ cause, 1, line, rejected };
 }
 
 bool parser_has_content(const struct parser *parser)
@@ -24,37 +21,16 @@ bool parser_has_content(const struct parser *parser)
 	return list_understood(parser->list) || parser->doubtful_line;
 }
 
-static void quote_line(struct parser *parser, const char *cause)
+static void quote_line(struct parser *parser, uint32_t line, const char *text, const char *cause)
 {
 	*array_push(&parser->remarks, char *) =
-		format_string("%u: \"%.*s%s\": %s", parser->line, QUOTED_BYTES, parser->written,
-			      strlen(parser->written) > QUOTED_BYTES ? "..." : "", cause);
-}
-
-static void forget_remarks(struct parser *parser)
-{
-	array_for_each(remark, &parser->remarks, char *)
-		free(*remark);
-	array_free(&parser->remarks);
-}
-
-/* The first entry shows that the words before it were a title. */
-static void forgive_title(struct parser *parser)
-{
-	if (likely(!parser->title_lines))
-		return;
-	if (parser->title_lines == parser->list->info.rejected) {
-		parser->list->info.rejected = 0;
-		parser->tallies.bytes = 0;
-		forget_remarks(parser);
-	}
-	parser->title_lines = 0;
+		format_string("%u: \"%.*s%s\": %s", line, QUOTED_BYTES, text,
+			      strlen(text) > QUOTED_BYTES ? "..." : "", cause);
 }
 
 void parser_remark(struct parser *parser, const char *cause)
 {
-	forgive_title(parser);
-	quote_line(parser, cause);
+	quote_line(parser, parser->line, parser->written, cause);
 }
 
 void parser_remark_on_second(struct parser *parser)
@@ -66,11 +42,19 @@ void parser_remark_on_second(struct parser *parser)
 	parser->said_one_a_line = true;
 }
 
+void parser_remark_on_rival(struct parser *parser)
+{
+	if (!parser->said_rival)
+		parser_remark(
+			parser,
+			"several columns hold entries, and only one counts, here and below; to choose, name it ip, domain or url and rename the others");
+	parser->said_rival = true;
+}
+
 bool parser_skip(struct parser *parser, const char *cause)
 {
-	forgive_title(parser);
 	parser->list->info.skipped++;
-	tally(parser, cause, false);
+	tally(parser, parser->line, cause, false);
 	return true;
 }
 
@@ -88,14 +72,42 @@ static bool mentions_entry(const char *line)
 	return found;
 }
 
+static void reject_line(struct parser *parser, uint32_t line, const char *text, const char *cause)
+{
+	if (parser->list->info.rejected++ < QUOTED_LINES)
+		quote_line(parser, line, text, cause);
+	tally(parser, line, cause, true);
+}
+
+static void reject_titles(struct parser *parser)
+{
+	for (uint32_t at = 0; at < parser->title_count; at++)
+		reject_line(parser, parser->titles[at].number, parser->titles[at].text,
+			    not_understood);
+	parser->title_count = 0;
+}
+
+/* True if the line is put aside as part of a title. */
+static bool hold_title(struct parser *parser, const char *cause)
+{
+	struct title_line *title = &parser->titles[parser->title_count];
+
+	if (parser->title_count + parser->list->info.rejected >= MAX_TITLE_LINES) {
+		reject_titles(parser);
+		return false;
+	}
+	if (cause != not_understood || mentions_entry(parser->written))
+		return false;
+	title->number = parser->line;
+	snprintf(title->text, sizeof(title->text), "%s", parser->written);
+	parser->title_count++;
+	return true;
+}
+
 bool parser_reject(struct parser *parser, const char *cause)
 {
-	if (cause == not_understood && parser->list->info.rejected < MAX_TITLE_LINES &&
-	    !parser_has_content(parser) && !mentions_entry(parser->written))
-		parser->title_lines++;
-	if (parser->list->info.rejected++ < QUOTED_LINES)
-		quote_line(parser, cause);
-	tally(parser, cause, true);
+	if (parser_has_content(parser) || !hold_title(parser, cause))
+		reject_line(parser, parser->line, parser->written, cause);
 	return true;
 }
 
@@ -112,33 +124,24 @@ void parser_drop_row(struct parser *parser)
 {
 	static const char cause[] =
 		"a quote is not closed, so this row takes in the lines after it";
-	const char *written = parser->written;
-	uint32_t line = parser->line;
 
 	if (!parser->held_lines)
 		return;
-	forgive_title(parser);
 	((char *)array_end(&parser->held_row))[-1] = '\0';
-	parser->written = parser->held_row.data;
-	parser->line = parser->held_from;
-	parser_reject(parser, cause);
+	reject_line(parser, parser->held_from, parser->held_row.data, cause);
 	for (; --parser->held_lines; parser->list->info.rejected++)
-		tally(parser, cause, true);
+		tally(parser, parser->held_from, cause, true);
 	parser->held_row.bytes = 0;
-	parser->written = written;
-	parser->line = line;
 }
 
 bool parser_add_span(struct parser *parser, const struct span *span)
 {
-	forgive_title(parser);
 	list_add_span(parser->list, span, parser->line);
 	return true;
 }
 
 bool parser_except_span(struct parser *parser, const struct span *span)
 {
-	forgive_title(parser);
 	parser->list->info.exceptions++;
 	*array_push(&parser->address_exceptions, struct span) = *span;
 	return true;
@@ -149,7 +152,6 @@ static bool add_rule(struct parser *parser, const void *text, size_t length, uns
 	struct list *list = parser->list;
 	struct array *rules = &parser->cancelled;
 
-	forgive_title(parser);
 	if (list->info.action == ACTION_ALLOW)
 		flags &= ~(RULE_LIFTS_ALL | RULE_LIFTS_WIDER);
 	if (!(flags & RULE_CANCEL)) {
@@ -212,8 +214,8 @@ const struct rule *parser_finish(struct parser *parser)
 	parser_drop_row(parser);
 	if (parser->doubtful_line)
 		settle_doubtful_name(parser);
-	if (columns_are_named(&parser->clues.columns))
-		forgive_title(parser);
+	if (!parser_has_content(parser) && !columns_are_named(&parser->clues.columns))
+		reject_titles(parser);
 	list_finish_addresses(parser->list, &parser->address_exceptions);
 	return rules_finish(parser->list, &parser->cancelled);
 }
@@ -224,5 +226,7 @@ void parser_free(struct parser *parser)
 	array_free(&parser->address_exceptions);
 	array_free(&parser->tallies);
 	array_free(&parser->held_row);
-	forget_remarks(parser);
+	array_for_each(remark, &parser->remarks, char *)
+		free(*remark);
+	array_free(&parser->remarks);
 }

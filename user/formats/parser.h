@@ -7,6 +7,7 @@
 #include "snapshot/rules.h"
 
 #define QUOTED_LINES 5
+#define QUOTED_BYTES 100
 #define MAX_TITLE_LINES 3
 
 /* How often lines were skipped or rejected for one cause. */
@@ -29,8 +30,9 @@ struct columns {
 	size_t count; /* 0 while unknown */
 	size_t indicator;
 	size_t url;	 /* the column of that name, or else `indicator` */
-	uint64_t rivals; /* a bit for each other column that may be meant, until the first row */
+	uint64_t rivals; /* a bit for each other column that may yet prove to hold entries */
 	enum header_kind header;
+	char separator;	  /* the header's */
 	bool unconfirmed; /* no row has fitted the header yet, and it may be none */
 	bool has_range_end;
 	bool has_prefix_length;
@@ -44,8 +46,10 @@ static inline bool columns_are_named(const struct columns *columns)
 
 /* What a file's lines show about how to read its others. Each file of an archive starts afresh. */
 struct clues {
+	uint64_t understood_before; /* in the earlier files */
 	struct columns columns;
 	bool urls_have_columns;
+	bool cells_span_lines;
 	bool is_adblock;
 	bool starts_as_hosts;
 	bool is_hosts;
@@ -61,6 +65,11 @@ struct ipset_notes {
 	bool said_timeouts;
 };
 
+struct title_line {
+	uint32_t number;
+	char text[QUOTED_BYTES + 2];
+};
+
 struct parser {
 	struct list *list;
 	const char *written; /* the current line, before it was made lower case */
@@ -70,7 +79,8 @@ struct parser {
 	struct array tallies;
 	struct array remarks; /* of char *: messages about single lines */
 	/* Lines before the first entry that may be a title. They count only if no entry follows. */
-	uint32_t title_lines;
+	struct title_line titles[MAX_TITLE_LINES];
+	uint32_t title_count;
 
 	struct clues clues;
 	struct ipset_notes ipset;
@@ -78,6 +88,7 @@ struct parser {
 	uint32_t held_lines;
 	uint32_t held_from;
 	bool said_one_a_line;
+	bool said_rival;
 	bool has_words_after_names; /* in a remark or another column */
 	struct name doubtful_name;  /* on the first line, before words: it may start a title */
 	uint32_t doubtful_line;
@@ -107,11 +118,13 @@ bool parser_add_url(struct parser *parser, const char *text, size_t length, unsi
 /* Rejects the lines of a held row whose quote is not closed. */
 void parser_drop_row(struct parser *parser);
 
-/* A message about the current line, which is an entry. */
 void parser_remark(struct parser *parser, const char *cause);
 
 /* The remark, once a list, for a line with a second entry. */
 void parser_remark_on_second(struct parser *parser);
+
+/* The same for a row in which another column could have been meant. */
+void parser_remark_on_rival(struct parser *parser);
 
 /* Whether any line so far was an entry or a valid rule. */
 bool parser_has_content(const struct parser *parser);

@@ -61,6 +61,20 @@ void row_split(char *line, struct row *row)
 	}
 }
 
+enum quote_effect quote_effect_of(const char *line)
+{
+	const char *end = line + strlen(line), *quote = closing_quote((char *)line, end);
+	size_t later_quotes = 0;
+
+	if (!quote)
+		return CELL_GOES_ON;
+	if (!strchr(SEPARATORS, quote[1 + strspn(quote + 1, " ")]))
+		return QUOTE_IS_STRAY;
+	while (++quote < end)
+		later_quotes += *quote == '"';
+	return later_quotes % 2 ? CELL_GOES_ON : CELL_ENDS;
+}
+
 char *cell_unquote(const struct row *row, size_t at)
 {
 	char *out = find_or_end(row->starts[at], row->ends[at], '"');

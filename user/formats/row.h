@@ -22,5 +22,23 @@ static inline size_t cell_length(const struct row *row, size_t at)
 	return row->ends[at] - row->starts[at];
 }
 
+static inline size_t row_unpadded_count(const struct row *row)
+{
+	size_t count = row->count;
+
+	while (count && !cell_length(row, count - 1))
+		count--;
+	return count;
+}
+
+enum quote_effect {
+	CELL_GOES_ON,
+	CELL_ENDS,
+	QUOTE_IS_STRAY,
+};
+
+/* What a line does to a quoted cell that an earlier line left open. */
+enum quote_effect quote_effect_of(const char *line);
+
 /* Makes a cell a string with its doubled quotes undone, in place. */
 char *cell_unquote(const struct row *row, size_t at);

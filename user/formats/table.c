@@ -32,6 +32,13 @@ static size_t first_entry(const struct row *row)
 	return at;
 }
 
+static bool is_file_start(const struct parser *parser)
+{
+	if (parser->clues.understood_before)
+		return list_understood(parser->list) == parser->clues.understood_before;
+	return !parser_has_content(parser);
+}
+
 static bool read_header(struct parser *parser, const struct row *row)
 {
 	struct columns columns = columns_of_header(row);
@@ -46,7 +53,7 @@ static bool read_words(struct parser *parser, const struct row *row)
 {
 	if (read_header(parser, row))
 		return true;
-	if (!parser_has_content(parser) && !columns_are_named(&parser->clues.columns))
+	if (is_file_start(parser) && !columns_are_named(&parser->clues.columns))
 		parser->clues.columns = columns_of_header(row);
 	return parser_reject(parser, not_understood);
 }
@@ -68,14 +75,14 @@ bool fits_header_row(const struct parser *parser, char *line)
 	if (!columns->header || columns->header == HEADER_COMMENT)
 		return false;
 	row_split(line, &row);
-	return row.count > 1 && row.count == columns->count;
+	return row.count > 1 && row.count == columns->count && row.separator == columns->separator;
 }
 
 void read_commented_header(struct parser *parser, char *text)
 {
 	struct row row;
 
-	if (parser_has_content(parser))
+	if (!is_file_start(parser))
 		return;
 	row_split((char *)skip_blanks(text), &row);
 	if (row.count > 1 && first_entry(&row) == row.count && read_header(parser, &row)) {
@@ -89,6 +96,8 @@ void preview_table(struct parser *parser, char *const *lines, size_t count)
 {
 	size_t columns = 0, rows = 0, repeats = 0;
 
+	for (size_t at = 0; at < count; at++)
+		parser->clues.cells_span_lines |= quote_effect_of(lines[at]) == CELL_ENDS;
 	for (size_t at = 0; at < count; at++) {
 		struct row row;
 
@@ -131,18 +140,31 @@ static bool is_dotted_name(const struct row *row, size_t at)
 	       name.labels > 1;
 }
 
-/* The first row shows whether another column could have been meant. */
+/* The first row shows whether a later column could have been meant, and any row an earlier one. */
 static void mention_rivals(struct parser *parser, const struct row *row, size_t at)
 {
-	uint64_t rivals = parser->clues.columns.rivals & ~(1ULL << at);
+	struct columns *columns = &parser->clues.columns;
 
-	parser->clues.columns.rivals = 0;
-	for (size_t other = 0; other < row->count; other++) {
-		if (rivals >> other & 1 && resembles_entry(row, other)) {
-			parser_remark(parser, picked_from_several);
-			return;
-		}
-	}
+	for (size_t other = 0; other < row->count; other++)
+		if (other != at && columns->rivals >> other & 1 && resembles_entry(row, other) &&
+		    !starts_with(row->starts[other], "255."))
+			parser_remark_on_rival(parser);
+	columns->rivals &= (1ULL << at) - 1;
+}
+
+/* The `url` column if it has a page on the host in column `at`, and otherwise `at`. */
+static size_t narrowest_column(struct columns *columns, const struct row *row, size_t at)
+{
+	size_t url = columns->url;
+	enum url_place place;
+
+	if (url <= at || url >= row->count)
+		return at;
+	place = url_place_on(row->starts[url], cell_length(row, url), row->starts[at],
+			     cell_length(row, at));
+	if (place != URL_ELSEWHERE)
+		columns->rivals = 0;
+	return place == URL_IS_PAGE ? url : at;
 }
 
 static const char *extent_of(const struct columns *columns, const struct row *row)
@@ -157,15 +179,9 @@ static const char *extent_of(const struct columns *columns, const struct row *ro
 static bool read_cell(struct parser *parser, const struct row *row, size_t at)
 {
 	struct columns *columns = &parser->clues.columns;
-	size_t url = columns->url;
 	const char *cell;
 
-	if (url > at && url < row->count &&
-	    url_is_on_host(row->starts[url], cell_length(row, url), row->starts[at],
-			   cell_length(row, at))) {
-		columns->rivals = 0;
-		at = url;
-	}
+	at = narrowest_column(columns, row, at);
 	if (unlikely(columns->rivals))
 		mention_rivals(parser, row, at);
 	cell = row->starts[at];
@@ -197,20 +213,16 @@ static bool contradicts_layout(const struct columns *columns, const struct row *
 
 	if (columns_are_named(columns))
 		return same_width || (at && columns->count > 1);
-	return same_width && at && !columns->rivals;
+	return same_width && at && columns->indicator < columns->count;
 }
 
 /* A row of several names and nothing else is a list of them. */
 static bool read_name_list(struct parser *parser, const struct row *row)
 {
 	const struct columns *columns = &parser->clues.columns;
-	size_t count = row->count;
+	size_t count = columns->count == row->count ? row->count : row_unpadded_count(row);
 
-	if (count == MAX_COLUMNS || columns_are_named(columns) || header_claims(columns, row))
-		return false;
-	while (count && !cell_length(row, count - 1))
-		count--;
-	if (count < 2)
+	if (count < 2 || row->count == MAX_COLUMNS || columns->header)
 		return false;
 	for (size_t at = 0; at < count; at++)
 		if (!is_dotted_name(row, at))
@@ -231,10 +243,18 @@ bool read_table_row(struct parser *parser, char *line)
 	size_t at;
 
 	row_split(line, &row);
+	if (columns->header == HEADER_UNKNOWN && columns->count != row.count)
+		*columns = (struct columns){};
 	if (row.count == 1)
-		return !parser_has_content(parser) && read_header(parser, &row);
-	if (row.is_open && (columns->count || first_entry(&row) < row.count))
+		return is_file_start(parser) && read_header(parser, &row);
+	if (row.is_open && (columns->count || parser->clues.cells_span_lines))
 		return parser_hold_row(parser, line);
+	/* These headings of a serial number would pass for names in Norway. */
+	if (is_file_start(parser) &&
+	    is_one_of(row.starts[0], cell_length(&row, 0),
+		      " s.no s.no. sl.no sl.no. sr.no sr.no. ") &&
+	    read_header(parser, &row))
+		return true;
 	/* Only eMule puts a space before its commas, so any table before it has ended. */
 	if (row.separator == ',' && *row.ends[0] == ' ' && is_digit(*line) &&
 	    resembles_entry(&row, 0))
@@ -251,7 +271,7 @@ bool read_table_row(struct parser *parser, char *line)
 		return read_words(parser, &row);
 	if (contradicts_layout(columns, &row, at))
 		return parser_reject(parser, "the indicator column holds no address, name or URL");
-	if (columns->header == HEADER_UNKNOWN && columns->count == row.count)
+	if (columns->header == HEADER_UNKNOWN)
 		columns->indicator = at;
 	else if (!columns_are_named(columns))
 		*columns = (struct columns){ .count = row.count, .indicator = at };

@@ -28,16 +28,20 @@ size_t url_scheme_length(const char *text, size_t length)
 	return 0;
 }
 
-bool url_is_on_host(const char *url, size_t url_length, const char *host, size_t host_length)
+enum url_place url_place_on(const char *url, size_t url_length, const char *host,
+			    size_t host_length)
 {
 	size_t start = url_scheme_length(url, url_length), end = start;
 
 	while (end < url_length && !strchr("/:?#", url[end]))
 		end++;
-	if (!host_length || end - start < host_length)
-		return false;
-	return !memcmp(url + end - host_length, host, host_length) &&
-	       (end - start == host_length || url[end - host_length - 1] == '.');
+	if (!host_length || end - start < host_length ||
+	    memcmp(url + end - host_length, host, host_length) != 0 ||
+	    (end - start > host_length && url[end - host_length - 1] != '.'))
+		return URL_ELSEWHERE;
+	while (end < url_length && !strchr("/?", url[end]))
+		end++;
+	return end + 1 < url_length ? URL_IS_PAGE : URL_IS_SITE;
 }
 
 static bool is_ignored(char byte)

@@ -8,8 +8,15 @@
 /* The length of a leading "scheme://", or 0. */
 size_t url_scheme_length(const char *text, size_t length);
 
-/* Whether the URL is on that host or below it. The scheme may be missing. */
-bool url_is_on_host(const char *url, size_t url_length, const char *host, size_t host_length);
+enum url_place {
+	URL_ELSEWHERE,
+	URL_IS_SITE,
+	URL_IS_PAGE,
+};
+
+/* Whether the URL is on that host or below it, and has a path. The scheme may be missing. */
+enum url_place url_place_on(const char *url, size_t url_length, const char *host,
+			    size_t host_length);
 
 /* The scheme may be missing. Returns what is wrong, or NULL. */
 const char *parse_url(const char *text, size_t length, struct subject *subject);

@@ -4,6 +4,8 @@
 
 #include "base/common.h"
 
+#define EN_DASH "\xe2\x80\x93"
+
 static inline bool is_digit(char character)
 {
 	return (uint8_t)(character - '0') < 10;
