@@ -11,6 +11,7 @@ MORE = "\n203.0.113.1\n203.0.113.2\n203.0.113.3"
 PICKED = "2: ", "several columns hold entries"
 SECOND = "1: ", "only the first counts"
 NO_NETWORK = "does not start a network"
+NOT_HOSTS = "the address counts and not the name"
 UNCLOSED = "2: ", "a quote is not closed"
 
 # Each has a text, what it drops and passes, and any parts of the one message about it.
@@ -85,6 +86,7 @@ CASES = {
             f"{header}45.1.1.9,r.example\n127.0.0.1,s.example\n45.1.1.7,t.example".replace(",", by),
             "45.1.1.9 45.1.1.7",
             "r.example s.example t.example",
+            NOT_HOSTS,
         )
         for name, header, by in [
             ("CSV", "ip,source\n", ","),
@@ -92,7 +94,8 @@ CASES = {
             ("no header", "", ","),
         ]
     },
-    "one address, three reporters": ("45.1.1.9,r.example\n" * 3, "45.1.1.9", "r.example"),
+    "one address, three reporters": ("45.1.1.9,r.test\n" * 3, "45.1.1.9", "r.test", NOT_HOSTS),
+    "hosts names between semicolons": ("0.0.0.0 a.test;b.test;c.test", "a.test c.test", ""),
     "stray quotes": (
         'ip,note\n45.1.1.1,"stray\n45.1.1.2,x\n45.1.1.3,"two\nlines"' + MORE,
         "45.1.1.3 203.0.113.1",

@@ -5,6 +5,9 @@
 #define GAP " \t,;|\"'"
 #define EMULE_MAX_BLOCKED_LEVEL 127
 
+const char only_the_first[] =
+	"only the first counts, here and below; put one entry on each line, or write a range as FIRST-LAST";
+
 static bool ends_entry(char byte)
 {
 	return strchr(GAP "#", byte);
@@ -65,7 +68,7 @@ static bool read_several(struct parser *parser, const char *text, const struct s
 		return parser_add_span(parser, first);
 	if (read_address_list(parser, text))
 		return true;
-	parser_remark_on_second(parser);
+	parser_remark_once(parser, only_the_first);
 	return parser_add_span(parser, first);
 }
 
@@ -131,8 +134,8 @@ static bool read_after_host(struct parser *parser, const char *text, struct span
 		if (is_named && columns->has_prefix_length && (is_digit(*next) || *next == '/'))
 			return read_prefix_cell(parser, span, next);
 		return parser_add_span(parser, span);
-	} else if (span->family == IPV4 && second.family == IPV4 &&
-		   netmask_length(second.first) >= 8) {
+	}
+	if (span->family == IPV4 && second.family == IPV4 && netmask_length(second.first) >= 8) {
 		*span = span_of_prefix(IPV4, span->first, netmask_length(second.first));
 	} else if (is_range(parser, span, &second, end, is_named && columns->has_range_end)) {
 		span->last = second.first;

@@ -6,6 +6,7 @@
 
 /* With fewer, the second may be a remark on the first. */
 #define MIN_ENTRIES_IN_A_ROW 3
+extern const char only_the_first[];
 
 bool read_adblock(struct parser *parser, char *line);
 bool read_adblock_fragment(struct parser *parser, char *line);

@@ -16,6 +16,9 @@ static const char range_end_names[] =
 static const char prefix_length_names[] =
 	" prefix prefixlen prefix_length length mask netmask subnet_mask cidr ";
 
+const char picked_from_several[] =
+	"several columns hold entries, and only one counts, here and below; to choose, name it ip, domain or url and rename the others";
+
 /* "Source IP" and "source-ip" are source_ip. */
 static bool is_called(const char *name, size_t length, const char *names)
 {

@@ -12,3 +12,6 @@ int indicator_rank(const char *name, size_t length);
 
 /* The layout that a row gives as a header. Its `header` is HEADER_ROW if a name is known. */
 struct columns columns_of_header(const struct row *row);
+
+/* The remark for a row in which another column could have been meant. */
+extern const char picked_from_several[];

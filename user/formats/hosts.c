@@ -45,12 +45,6 @@ static bool is_dotted_name(const char *text)
 	return !parse_name(text, name_length(text), &name) && name.labels > 1;
 }
 
-/* As opposed to a spreadsheet's separator. */
-static bool has_blank_after_address(const char *line)
-{
-	return is_blank(line[strcspn(line, SEPARATORS)]);
-}
-
 /* Some files send every name to a web server of their own instead of to 0.0.0.0. */
 void preview_hosts(struct parser *parser, char *const *lines, size_t count)
 {
@@ -70,7 +64,7 @@ void preview_hosts(struct parser *parser, char *const *lines, size_t count)
 			continue;
 		}
 		others++;
-		if (is_dotted_name(names) && (has_own_name || has_blank_after_address(lines[at]))) {
+		if (is_dotted_name(names)) {
 			sink = mappings++ ? sink : address;
 			shared += span_covers(&sink, &address);
 		}
@@ -116,26 +110,46 @@ static bool continues_address(const char *text)
 static bool is_feed_row(const struct parser *parser, char *line)
 {
 	return !parser->clues.starts_as_hosts &&
-	       (!has_blank_after_address(line) || fits_header_row(parser, line));
+	       (!is_blank(line[strcspn(line, SEPARATORS)]) || fits_header_row(parser, line));
+}
+
+/* A semicolon starts a comment, unless another name comes right after it. */
+static void cut_comment(char *names)
+{
+	char *semicolon = strchr(names, ';');
+
+	while (semicolon && is_dotted_name(semicolon + 1 + strspn(semicolon + 1, ";\"")))
+		semicolon = strchr(semicolon + 1 + strspn(semicolon + 1, ";"), ';');
+	if (semicolon)
+		*semicolon = '\0';
+}
+
+static bool read_sunk(struct parser *parser, char *line, char *names)
+{
+	if (continues_address(names))
+		return false;
+	if (is_feed_row(parser, line)) {
+		if (is_dotted_name(names))
+			parser_remark_once(
+				parser,
+				"the address counts and not the name, here and below; a hosts line has a space between them");
+		return false;
+	}
+	cut_comment(names);
+	parser->clues.is_hosts = true;
+	add_names(parser, names);
+	return true;
 }
 
 bool read_hosts(struct parser *parser, char *line)
 {
 	struct span address;
-	const char *names = scan_mapping(line, &address);
+	char *names = (char *)scan_mapping(line, &address);
 
 	if (!names)
 		return false;
-	if (is_sink(&address) || span_covers(&parser->clues.shared_sink, &address)) {
-		if (continues_address(names) || is_feed_row(parser, line))
-			return false;
-		/* A semicolon separates names only if one follows the address too. */
-		if (!memchr(line, ';', names - line))
-			*strchrnul(names, ';') = '\0';
-		parser->clues.is_hosts = true;
-		add_names(parser, names);
-		return true;
-	}
+	if (is_sink(&address) || span_covers(&parser->clues.shared_sink, &address))
+		return read_sunk(parser, line, names);
 	if (is_own_name(names, name_length(names)))
 		return !is_feed_row(parser, line);
 	return parser->clues.is_hosts && is_dotted_name(names) && !is_feed_row(parser, line) &&

@@ -16,7 +16,7 @@ static bool read_member(struct parser *parser, const cJSON *object, char *entry)
 		return read_plain(parser, entry);
 	place = url_place_on(url, strlen(url), entry, strlen(entry));
 	if (place == URL_ELSEWHERE)
-		parser_remark_on_rival(parser);
+		parser_remark_once(parser, picked_from_several);
 	return read_plain(parser, place == URL_IS_PAGE ? url : entry);
 }
 

@@ -33,22 +33,13 @@ void parser_remark(struct parser *parser, const char *cause)
 	quote_line(parser, parser->line, parser->written, cause);
 }
 
-void parser_remark_on_second(struct parser *parser)
+void parser_remark_once(struct parser *parser, const char *cause)
 {
-	if (!parser->said_one_a_line)
-		parser_remark(
-			parser,
-			"only the first counts, here and below; put one entry on each line, or write a range as FIRST-LAST");
-	parser->said_one_a_line = true;
-}
-
-void parser_remark_on_rival(struct parser *parser)
-{
-	if (!parser->said_rival)
-		parser_remark(
-			parser,
-			"several columns hold entries, and only one counts, here and below; to choose, name it ip, domain or url and rename the others");
-	parser->said_rival = true;
+	array_for_each(said, &parser->said, const char *const)
+		if (*said == cause)
+			return;
+	*array_push(&parser->said, const char *) = cause;
+	parser_remark(parser, cause);
 }
 
 bool parser_skip(struct parser *parser, const char *cause)
@@ -226,6 +217,7 @@ void parser_free(struct parser *parser)
 	array_free(&parser->address_exceptions);
 	array_free(&parser->tallies);
 	array_free(&parser->held_row);
+	array_free(&parser->said);
 	array_for_each(remark, &parser->remarks, char *)
 		free(*remark);
 	array_free(&parser->remarks);

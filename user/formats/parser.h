@@ -59,12 +59,6 @@ struct clues {
 	struct span shared_sink;
 };
 
-struct ipset_notes {
-	char first_set[32]; /* as long as ipset allows */
-	bool said_sets;
-	bool said_timeouts;
-};
-
 struct title_line {
 	uint32_t number;
 	char text[QUOTED_BYTES + 2];
@@ -83,12 +77,11 @@ struct parser {
 	uint32_t title_count;
 
 	struct clues clues;
-	struct ipset_notes ipset;
+	char first_ipset[32];  /* as long as ipset allows */
 	struct array held_row; /* the lines so far of a row with line breaks in a cell */
 	uint32_t held_lines;
 	uint32_t held_from;
-	bool said_one_a_line;
-	bool said_rival;
+	struct array said;	    /* of const char *: the causes of remarks that are made once */
 	bool has_words_after_names; /* in a remark or another column */
 	struct name doubtful_name;  /* on the first line, before words: it may start a title */
 	uint32_t doubtful_line;
@@ -120,11 +113,8 @@ void parser_drop_row(struct parser *parser);
 
 void parser_remark(struct parser *parser, const char *cause);
 
-/* The remark, once a list, for a line with a second entry. */
-void parser_remark_on_second(struct parser *parser);
-
-/* The same for a row in which another column could have been meant. */
-void parser_remark_on_rival(struct parser *parser);
+/* For a cause that is likely to hold for many lines. Causes are told apart by their address. */
+void parser_remark_once(struct parser *parser, const char *cause);
 
 /* Whether any line so far was an entry or a valid rule. */
 bool parser_has_content(const struct parser *parser);

@@ -10,28 +10,22 @@ static bool starts_with_one_of(const char *line, const char *words)
 /* A bare `ipset save` holds every set, those that a firewall accepts too. */
 static void note_set(struct parser *parser, const char *name)
 {
-	struct ipset_notes *notes = &parser->ipset;
-
-	if (!*notes->first_set)
-		snprintf(notes->first_set, sizeof(notes->first_set), "%s", name);
-	if (notes->said_sets || !strncmp(notes->first_set, name, sizeof(notes->first_set) - 1))
-		return;
-	parser_remark(
-		parser,
-		"another set starts here, and all count as one list; `ipset save NAME` gives one alone");
-	notes->said_sets = true;
+	if (!*parser->first_ipset)
+		snprintf(parser->first_ipset, sizeof(parser->first_ipset), "%s", name);
+	if (strncmp(parser->first_ipset, name, sizeof(parser->first_ipset) - 1) != 0)
+		parser_remark_once(
+			parser,
+			"another set starts here, and all count as one list; `ipset save NAME` gives one alone");
 }
 
 static void note_timeout(struct parser *parser, const char *options)
 {
-	const char *timeout = parser->ipset.said_timeouts ? NULL : strstr(options, "timeout ");
+	const char *timeout = strstr(options, "timeout ");
 
-	if (!timeout || !strtoul(timeout + strlen("timeout "), NULL, 10))
-		return;
-	parser_remark(
-		parser,
-		"entries of a list never time out, here and below; `bloomxdp ban --for` makes ones that do");
-	parser->ipset.said_timeouts = true;
+	if (timeout && strtoul(timeout + strlen("timeout "), NULL, 10))
+		parser_remark_once(
+			parser,
+			"entries of a list never time out, here and below; `bloomxdp ban --for` makes ones that do");
 }
 
 /* Widening a block loses innocent traffic, but so does leaving out a host that was allowed. */

@@ -148,7 +148,7 @@ static void mention_rivals(struct parser *parser, const struct row *row, size_t 
 	for (size_t other = 0; other < row->count; other++)
 		if (other != at && columns->rivals >> other & 1 && resembles_entry(row, other) &&
 		    !starts_with(row->starts[other], "255."))
-			parser_remark_on_rival(parser);
+			parser_remark_once(parser, picked_from_several);
 	columns->rivals &= (1ULL << at) - 1;
 }
 
@@ -228,7 +228,7 @@ static bool read_name_list(struct parser *parser, const struct row *row)
 		if (!is_dotted_name(row, at))
 			return false;
 	if (count < MIN_ENTRIES_IN_A_ROW) {
-		parser_remark_on_second(parser);
+		parser_remark_once(parser, only_the_first);
 		return false;
 	}
 	for (size_t at = 0; at < count; at++)
@@ -250,11 +250,9 @@ bool read_table_row(struct parser *parser, char *line)
 	if (row.is_open && (columns->count || parser->clues.cells_span_lines))
 		return parser_hold_row(parser, line);
 	/* These headings of a serial number would pass for names in Norway. */
-	if (is_file_start(parser) &&
-	    is_one_of(row.starts[0], cell_length(&row, 0),
-		      " s.no s.no. sl.no sl.no. sr.no sr.no. ") &&
-	    read_header(parser, &row))
-		return true;
+	if (is_file_start(parser) && is_one_of(row.starts[0], cell_length(&row, 0),
+					       " s.no s.no. sl.no sl.no. sr.no sr.no. "))
+		return read_words(parser, &row);
 	/* Only eMule puts a space before its commas, so any table before it has ended. */
 	if (row.separator == ',' && *row.ends[0] == ' ' && is_digit(*line) &&
 	    resembles_entry(&row, 0))
