@@ -3,22 +3,14 @@
 
 #include <arpa/inet.h>
 
-/*
- * One to three digits. Zero-padded numbers are decimal. A list's numbers have no pattern to their
- * lengths, so this does not branch on one.
- */
-static inline const char *scan_number(const char *text, uint32_t *number)
+/* Up to `max_digits` digits. Zero-padded numbers are decimal. */
+static inline const char *scan_number(const char *text, int max_digits, uint32_t *number)
 {
-	if (!is_digit(*text))
-		return NULL;
-	*number = *text++ - '0';
-	for (int more = 0; more < 2; more++) {
-		uint32_t takes = is_digit(*text);
+	const char *start = text;
 
-		*number += -takes & (*number * 9 + *text - '0');
-		text += takes;
-	}
-	return is_digit(*text) ? NULL : text;
+	for (*number = 0; is_digit(*text); text++)
+		*number = *number * 10 + (*text - '0');
+	return text > start && text - start <= max_digits ? text : NULL;
 }
 
 static const char *scan_ipv4(const char *text, struct span *span)
@@ -28,7 +20,7 @@ static const char *scan_ipv4(const char *text, struct span *span)
 	for (int at = 0; at < 4; at++) {
 		if (at && *text++ != '.')
 			return NULL;
-		text = scan_number(text, &octet);
+		text = scan_number(text, 3, &octet);
 		if (!text || octet > 255)
 			return NULL;
 		address = address << 8 | octet;
@@ -86,7 +78,7 @@ static const char *scan_prefix(const char *text, bool written_as_ipv6, struct sp
 		if (netmask_length(mask.first) < 0)
 			*problem =
 				"not a netmask; its one bits must come first, as in 255.255.255.0";
-	} else if (!(end = scan_number(text, &length)) || *end == '/' || *end == '.' ||
+	} else if (!(end = scan_number(text, 3, &length)) || *end == '/' || *end == '.' ||
 		   *end > '@') {
 		return NULL;
 	} else if (length > (written_as_ipv6 ? 128 : 32)) {
