@@ -128,7 +128,7 @@ static bool read_after_host(struct parser *parser, const char *text, struct span
 	const char *problem, *end;
 	struct span second;
 
-	if (is_one_of(next, word_length(next), " to " EN_DASH " netmask mask "))
+	if (!is_digit(*next) && is_one_of(next, word_length(next), " to " EN_DASH " netmask mask "))
 		next = after_word(next);
 	if (!(end = scan_endpoint(next, &second, &problem))) {
 		if (is_named && columns->has_prefix_length && (is_digit(*next) || *next == '/'))

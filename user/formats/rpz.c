@@ -12,7 +12,7 @@ static char *find_type(char *text)
 {
 	for (int skipped = 0; skipped < 2 && (is_digit(*text) || is_class(text)); skipped++)
 		text = after_word(text);
-	if (!*after_word(text))
+	if (*text < 'a' || !*after_word(text))
 		return NULL;
 	if (is_one_of(text, word_length(text), " a aaaa ")) {
 		struct span address;
