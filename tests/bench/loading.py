@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT OR GPL-2.0-only
 """What a list costs apart from packets: load time, kernel memory, and the time of queries."""
 
+import mmap
 import re
 import statistics
 import time
@@ -19,6 +20,7 @@ from table import Lines, Row, Table, at_least, at_most
 ROUNDS = 5
 MILLION = 1_000_000
 PROPORTION_SLACK = 1.2
+MORE_THAN_ANY_LOAD_BYTES = 2 << 30
 
 T = TypeVar("T")
 
@@ -121,6 +123,24 @@ def scaling(fewer: int, more: int) -> Lines:
         ]
 
 
+def load_in_used_memory(files: list[Path]) -> Cost:
+    """A hypervisor that takes idle pages back makes their next use cost far more."""
+    with mmap.mmap(-1, MORE_THAN_ANY_LOAD_BYTES, flags=mmap.MAP_PRIVATE) as block:
+        block.madvise(mmap.MADV_HUGEPAGE)
+        block[:: mmap.PAGESIZE] = bytes(len(block) // mmap.PAGESIZE)
+    return load(files)
+
+
+def scaling_in_used_memory(fewer: int, more: int) -> Lines:
+    lists = (random_list(4, millions * MILLION) for millions in (fewer, more))
+    small, large = alternate(*(partial(load_in_used_memory, each.files) for each in lists))
+    yield [
+        "File to enforced and saved, in memory that was just in use",
+        *(f"{large.ms:.1f} ms", f"at {fewer}M: {small.ms:.1f} ms", f"{large.ms / small.ms:.1f}×"),
+        *("none", ""),
+    ]
+
+
 def queries() -> Lines:
     with product.loaded(*random_list(4, 10 * MILLION).files):
         for command in ("status", "stats"):
@@ -135,6 +155,7 @@ TABLE = Table(
         Row("load-1m", against_ipset),
         Row("load-10m", partial(scaling, 1, 10)),
         Row("load-50m", partial(scaling, 5, 50)),
+        Row("load-50m-warm", partial(scaling_in_used_memory, 5, 50)),
         Row("queries-10m", queries),
     ],
 )
