@@ -13,6 +13,10 @@ SECOND = "1: ", "only the first counts"
 NO_NETWORK = "does not start a network"
 NOT_HOSTS = "the address counts and not the name"
 UNCLOSED = "2: ", "a quote is not closed"
+NO_ENTRY = "the indicator column holds no"
+HOSTS = "0.0.0.0 a.test\n0.0.0.0 b.test\n"
+TSV = "name\tip\treporter\nx\t45.1.1.1\tr.test\n"
+TYPED = "type,value\ndomain,a.test\n{}\ndomain,b.test\nip,45.1.1.1"
 
 # Each has a text, what it drops and passes, and any parts of the one message about it.
 CASES = {
@@ -110,6 +114,54 @@ CASES = {
         "a.test",
         "ns.example",
     ),
+    "sunk address": (HOSTS + "0.0.0.0 185.1.2.255 # c2", "185.1.2.255", "8.8.4.4 0.0.0.0"),
+    "sunk addresses alone": ("127.0.0.1 45.1.1.1\n127.0.0.1 127.0.0.1", "45.1.1.1", "127.0.0.1"),
+    "sunk address and more": (HOSTS + "0.0.0.0 185.1.2.255 c.test", "", "8.8.4.4", SECOND[1]),
+    "range from a sink": ("start,end\n0.0.0.0,45.1.1.1", "8.8.4.4", "45.1.1.2"),
+    "machines in a hosts file": (
+        "45.1.1.1 a.lan\n127.0.0.1 localhost\n45.1.1.2 tv\n45.1.1.3 nas\n0.0.0.0 a.test",
+        "a.test",
+        "45.1.1.1 45.1.1.2 45.1.1.3",
+    ),
+    "shared address": ("45.1.1.1 a.test\n" * 3, "a.test", "45.1.1.1", "1: ", "the names count"),
+    "empty first tab cell": (TSV + "\t45.1.1.3\ts.test", "45.1.1.3", "s.test"),
+    "empty tab cells, padded": (TSV + "\t45.1.1.3\ts.test\t\t", "45.1.1.3", "s.test"),
+    "empty last tab cells": (TSV + "s.test\t\t", "45.1.1.1", "s.test", "3: ", NO_ENTRY),
+    "empty indicator first": ("ip\tby\n\ts.test" + MORE, "", "s.test", "2: ", NO_ENTRY),
+    "empty quoted cells": ('by,ip\n"s.test",""' + MORE, "", "s.test", "2: ", NO_ENTRY),
+    "rows quoted whole": ('"id,ip",,\n"1,45.1.1.1",,', "45.1.1.1", "45.1.1.2"),
+    "unnamed index column": ("\tip\tby\n0\t45.1.1.1\tr.test", "45.1.1.1", "r.test"),
+    "indented table": ("\tip\tby\n\t45.1.1.1\tr.test\n\t45.1.1.3", "45.1.1.1 45.1.1.3", "r.test"),
+    "semicolon starts a row": (
+        "name;ip\n;45.1.1.1\n; 45.1.1.2\n;x;45.1.1.3\n#x;45.1.1.4",
+        "45.1.1.1",
+        "45.1.1.2 45.1.1.3 45.1.1.4",
+    ),
+    "comment after a table": ("id,domain\n1,a.test\nb.test # x,c.test", "b.test", "c.test"),
+    "comma in a tab cell": (TSV + "Acme, Inc.\t45.1.1.3\ts.test", "45.1.1.3", "s.test"),
+    "keywords in a cell": ("n,domain\nSwap it,a.test\nPublished ads,b.test", "a.test b.test", ""),
+    **{
+        f"bad row {row}": (TYPED.format(row), "a.test b.test 45.1.1.1", "", f'3: "{row}"')
+        for row in ["ip,1.2.3", "domain,"]
+    },
+    "bad row of words": (TYPED.format("url,none"), "b.test 45.1.1.1", "", "4: ", "row before"),
+    "second table": (TYPED.format("domain,c.test") + "\nip,by\n45.1.1.3,r.test", "45.1.1.3", "r.test"),
+    "bad first row": ("ip,note\n45.1.2,x\n45.1.1.1,y", "45.1.1.1", "", "2: ", NO_ENTRY),
+    "names under a title": ("Domains\na.test, b.test, c.test", "a.test b.test c.test", ""),
+    "bad range end": ("from,to\n45.1.1.0,45.1.1.256" + MORE, "", "45.1.1.0", "end is no address"),
+    "date last seen": ("ip,last\n45.1.1.0,01.03.2024", "45.1.1.0", "45.1.1.1"),
+    "wildcard mask": ("ip,mask\n45.1.1.0,0.0.0.255" + MORE, "", "45.1.1.0", "no prefix length"),
+    "JSON range": ('{"end":"45.1.1.9","start":"45.1.1.1"}', "45.1.1.5", "45.1.1.10"),
+    "JSON prefix length": ('{"ip":"45.1.1.0","prefix":24}', "45.1.1.255", "45.1.2.0"),
+    "JSON host in a network": ('{"ip":"45.1.1.9","prefix":"45.1.1.0/24"}', "45.1.1.9", "45.1.1.8"),
+    "rival after an empty cell": ("ip,domain\n45.1.1.1,\n45.1.1.3,a.test", "", "a.test", "3: "),
+    "link after a page": (
+        "domain,url\na.test,http://a.test/x\nb.test,http://c.test/x",
+        "b.test",
+        "a.test",
+        "3: ",
+        PICKED[1],
+    ),
     "padded ipset": ("add set 45.1.1.1,,\nadd set 45.1.1.3;;", "45.1.1.1 45.1.1.3", "45.1.1.2"),
 }
 
@@ -143,12 +195,16 @@ def test_each_file_of_an_archive_has_its_own_format(tmp_path):
         "hosts": "0.0.0.0 c.test",
         "annotated": "45.1.1.9 r.example",
         "licensed-proxies": "45.1.1.7",
+        "license-servers.txt": "45.1.1.5",
         "LICENSE-MIT": "l.example",
         "lists/.github/notes": "g.example",
     }
     assert_verdicts(
         write_zip(tmp_path / "list", members),
-        {"drop": "a.test b.test c.test 45.1.1.9 45.1.1.7", "pass": "r.example l.example g.example"},
+        {
+            "drop": "a.test b.test c.test 45.1.1.9 45.1.1.7 45.1.1.5",
+            "pass": "r.example l.example g.example",
+        },
     )
 
 
@@ -160,6 +216,13 @@ def test_a_table_in_several_files(tmp_path, second_header):
         write_zip(tmp_path / "list", members),
         {"drop": "45.1.1.1 45.1.1.3", "pass": "r.test s.test"},
     )
+
+
+def test_a_header_reaches_the_next_file_only_if_it_fits_and_says_so(bloomxdp, tmp_path):
+    members = {"a": "id,ip\n1,45.1.1.1", "b": "r.test,45.1.1.3", "c": "a.test,b.test,c.test"}
+    path = write_zip(tmp_path / "list", members)
+    assert_verdicts(path, {"drop": "45.1.1.3 a.test b.test c.test", "pass": "r.test"})
+    assert "by the header of the file before" in bloomxdp("check", path).stderr
 
 
 @pytest.mark.parametrize(

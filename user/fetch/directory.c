@@ -15,14 +15,27 @@ bool is_directory(const char *path)
 bool is_clutter(const char *name)
 {
 	static const char *const patterns[] = {
-		".*",	     "*~",	"#*#",	      "*.bak",		 "*.old",    "*.orig",
-		"*.rej",     "*.save",	"*.sw?",      "*.tmp",		 "*.dpkg-*", "*.rpmnew",
-		"*.rpmsave", "readme*", "licen[cs]e", "licen[cs]e[!d]*",
+		".*",
+		"*~",
+		"#*#",
+		"*.bak",
+		"*.old",
+		"*.orig",
+		"*.rej",
+		"*.save",
+		"*.sw?",
+		"*.tmp",
+		"*.dpkg-*",
+		"*.rpmnew",
+		"*.rpmsave",
+		"readme*",
+		"licen[cs]e?(s)?(.*)",
+		"licen[cs]e[-_]@(apache|bsd|cc|gpl|mit)*",
 	};
 
 	name = basename(name);
 	for (size_t at = 0; at < ARRAY_SIZE(patterns); at++)
-		if (!fnmatch(patterns[at], name, FNM_CASEFOLD))
+		if (!fnmatch(patterns[at], name, FNM_CASEFOLD | FNM_EXTMATCH))
 			return true;
 	return false;
 }

@@ -101,9 +101,14 @@ static bool is_range(const struct parser *parser, const struct span *first, cons
 		if (prefix.first == first->first && prefix.last == last->first)
 			return true;
 	}
+	/* From a hosts file's sink address, the range would take in much of the Internet. */
+	if (is_sink(first) && (last->first - first->first) >> 24)
+		return false;
 	return !columns_are_named(&parser->clues.columns) && (uint8_t)first->first == 0 &&
 	       (uint8_t)last->first == 255;
 }
+
+static const char no_prefix_length[] = "the prefix length column holds no prefix length or netmask";
 
 /* Takes "24", "/24", and the "24.0" of a column that was read as real numbers. */
 static bool read_prefix_cell(struct parser *parser, const struct span *host, const char *cell)
@@ -115,7 +120,7 @@ static bool read_prefix_cell(struct parser *parser, const struct span *host, con
 
 	if (!is_digit(*digits) || !ends_entry(end[starts_with(end, ".0") ? 2 : 0]) ||
 	    length > (unsigned long)family_bits(host->family))
-		return parser_reject(parser, "the prefix length column holds no prefix length");
+		return parser_reject(parser, no_prefix_length);
 	network = span_of_prefix(host->family, host->first, (int)length);
 	return network.first == host->first ? parser_add_span(parser, &network) :
 					      parser_reject(parser, not_a_network);
@@ -133,6 +138,9 @@ static bool read_after_host(struct parser *parser, const char *text, struct span
 	if (!(end = scan_endpoint(next, &second, &problem))) {
 		if (is_named && columns->has_prefix_length && (is_digit(*next) || *next == '/'))
 			return read_prefix_cell(parser, span, next);
+		if (is_named && columns->has_range_start && columns->has_range_end &&
+		    is_digit(*next) && !ends_entry(next[count_digits(next)]))
+			return parser_reject(parser, "the range's end is no address");
 		return parser_add_span(parser, span);
 	}
 	if (span->family == IPV4 && second.family == IPV4 && netmask_length(second.first) >= 8) {
@@ -144,6 +152,10 @@ static bool read_after_host(struct parser *parser, const char *text, struct span
 	} else if (is_named && columns->has_range_end) {
 		return parser_reject(parser,
 				     "the range is reversed; write its lower address first");
+	} else if (is_named && second.family == IPV4 &&
+		   (second.first >> 24 == 0 || second.first >> 24 == 255)) {
+		/* What starts with 0 or 255 is a wildcard mask, or a mistyped netmask. */
+		return parser_reject(parser, no_prefix_length);
 	} else {
 		return read_several(parser, text, span);
 	}

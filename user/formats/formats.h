@@ -20,6 +20,12 @@ bool read_peerguardian(struct parser *parser, char *line);
 bool read_json(struct parser *parser, char *line);
 bool read_table_row(struct parser *parser, char *line);
 
+/*
+ * A row that its table's header explains, even if it starts like a comment or another format.
+ * `line` still has the tabs at its ends.
+ */
+bool read_headed_row(struct parser *parser, char *line);
+
 /* One address, name or URL, and any remark after it. It takes every line. */
 bool read_plain(struct parser *parser, char *line);
 

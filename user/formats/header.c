@@ -46,10 +46,9 @@ int indicator_rank(const char *name, size_t length)
 /* A range's end may be anywhere. Otherwise only the next column surely belongs to the entry. */
 static void find_extent(struct columns *columns, const struct row *row)
 {
-	bool is_start = cell_is_called(row, columns->indicator, range_start_names);
-
+	columns->has_range_start = cell_is_called(row, columns->indicator, range_start_names);
 	columns->extent = columns->indicator + 1;
-	for (size_t at = 0; is_start && at < row->count; at++)
+	for (size_t at = 0; columns->has_range_start && at < row->count; at++)
 		if (!cell_is_called(row, columns->extent, range_end_names) &&
 		    cell_is_called(row, at, range_end_names))
 			columns->extent = at;

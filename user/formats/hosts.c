@@ -38,11 +38,17 @@ static const char *scan_mapping(const char *line, struct span *address)
 	return is_label_byte(*end) || *end & 0x80 || *end == '*' ? end : NULL;
 }
 
-static bool is_dotted_name(const char *text)
+/* 0 if the first word is no name. */
+static size_t count_labels(const char *text)
 {
 	struct name name;
 
-	return !parse_name(text, name_length(text), &name) && name.labels > 1;
+	return parse_name(text, name_length(text), &name) ? 0 : name.labels;
+}
+
+static bool is_dotted_name(const char *text)
+{
+	return count_labels(text) > 1;
 }
 
 /* Some files send every name to a web server of their own instead of to 0.0.0.0. */
@@ -70,6 +76,7 @@ void preview_hosts(struct parser *parser, char *const *lines, size_t count)
 		}
 	}
 	parser->clues.starts_as_hosts = sunk > others;
+	parser->clues.names_localhost = has_own_name;
 	if (shared == mappings && shared >= MIN_SHARED_SINK_LINES && shared * 2 > count) {
 		parser->clues.shared_sink = sink;
 		parser->clues.starts_as_hosts |= has_own_name;
@@ -124,10 +131,24 @@ static void cut_comment(char *names)
 		*semicolon = '\0';
 }
 
-static bool read_sunk(struct parser *parser, char *line, char *names)
+/* "0.0.0.0 192.0.2.7" means to block that address. A netmask or a range's end does not. */
+static bool read_sunk_address(struct parser *parser, const struct span *sink, const char *text)
+{
+	struct span host;
+	const char *end = scan_address(text, &host);
+
+	if (!end || *skip_separators(end, SEPARATORS) || !is_sink(sink) ||
+	    parser->clues.columns.has_range_end || host.family != IPV4 || host.first >> 24 == 255)
+		return false;
+	if (host.first >> 24 == sink->first >> 24)
+		return host.first == sink->first;
+	return parser_add_span(parser, &host);
+}
+
+static bool read_sunk(struct parser *parser, char *line, const struct span *sink, char *names)
 {
 	if (continues_address(names))
-		return false;
+		return !is_feed_row(parser, line) && read_sunk_address(parser, sink, names);
 	if (is_feed_row(parser, line)) {
 		if (is_dotted_name(names))
 			parser_remark_once(
@@ -135,10 +156,22 @@ static bool read_sunk(struct parser *parser, char *line, char *names)
 				"the address counts and not the name, here and below; a hosts line has a space between them");
 		return false;
 	}
+	if (!is_sink(sink) && !parser->clues.starts_as_hosts)
+		parser_remark_once(
+			parser,
+			"the names count and not the address that they share, here and below; to block it, list it alone");
 	cut_comment(names);
 	parser->clues.is_hosts = true;
 	add_names(parser, names);
 	return true;
+}
+
+/* Among other formats, a single word after an address is more likely a remark. */
+static bool names_machine(const struct clues *clues, const char *names)
+{
+	if (clues->starts_as_hosts || clues->names_localhost)
+		return count_labels(names);
+	return clues->is_hosts && is_dotted_name(names);
 }
 
 bool read_hosts(struct parser *parser, char *line)
@@ -149,9 +182,9 @@ bool read_hosts(struct parser *parser, char *line)
 	if (!names)
 		return false;
 	if (is_sink(&address) || span_covers(&parser->clues.shared_sink, &address))
-		return read_sunk(parser, line, names);
+		return read_sunk(parser, line, &address, names);
 	if (is_own_name(names, name_length(names)))
 		return !is_feed_row(parser, line);
-	return parser->clues.is_hosts && is_dotted_name(names) && !is_feed_row(parser, line) &&
+	return names_machine(&parser->clues, names) && !is_feed_row(parser, line) &&
 	       parser_skip(parser, "a hosts line that gives a name a real address");
 }

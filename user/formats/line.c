@@ -39,18 +39,23 @@ static size_t invisible_before(const char *end, size_t length)
 	return 0;
 }
 
-static char *trim(char *text, size_t length)
+static __always_inline char *trim_up_to(char *text, size_t length, char kept)
 {
 	size_t size;
 
-	while ((size = invisible_at(text, length))) {
+	while ((size = invisible_at(text, length)) && *text != kept) {
 		text += size;
 		length -= size;
 	}
-	while ((size = invisible_before(text + length, length)))
+	while ((size = invisible_before(text + length, length)) && text[length - 1] != kept)
 		length -= size;
 	text[length] = '\0';
 	return text;
+}
+
+static char *trim(char *text, size_t length)
+{
+	return trim_up_to(text, length, '\0');
 }
 
 /* A spreadsheet quotes a line of one column whole, and pads it with empty columns. */
@@ -91,12 +96,12 @@ static char *lower(const char *line, size_t length, char *work)
 		memcpy(work + at, &(uint64_t){ lower_eight(load_u64(line + at)) }, 8);
 	for (; at < length; at++)
 		work[at] = (char)ascii_lower((uint8_t)line[at]);
-	return trim(work, length);
+	return work;
 }
 
 static char *prepare(const char *line, size_t length, char *work)
 {
-	return unwrap(lower(line, length, work));
+	return unwrap(trim(lower(line, length, work), length));
 }
 
 static bool is_blank_row(const char *line)
@@ -153,14 +158,26 @@ static bool continue_row(struct parser *parser, const char *line)
 	return read_table_row(parser, row) || parser_reject(parser, not_understood);
 }
 
+static bool read_by_header(struct parser *parser, const char *line, size_t length, char *work)
+{
+	char *text;
+
+	if (!parser->clues.columns.indicator && *line != '\t')
+		return false;
+	text = trim_up_to(lower(line, length, work), length, '\t');
+	refang(text);
+	return !memchr(line, '\0', length) && read_headed_row(parser, text);
+}
+
 bool parse_line(struct parser *parser, const char *line, size_t length, char *work)
 {
 	char *text;
 
 	parser->written = line;
-	if (unlikely(parser->held_lines) && continue_row(parser, lower(line, length, work)))
+	if (unlikely(parser->held_lines) &&
+	    continue_row(parser, trim(lower(line, length, work), length)))
 		return true;
-	if (read_bare(parser, line, length))
+	if (read_bare(parser, line, length) || read_by_header(parser, line, length, work))
 		return true;
 	text = prepare(line, length, work);
 	if (is_comment_line(text)) {

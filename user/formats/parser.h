@@ -34,6 +34,7 @@ struct columns {
 	enum header_kind header;
 	char separator;	  /* the header's */
 	bool unconfirmed; /* no row has fitted the header yet, and it may be none */
+	bool has_range_start;
 	bool has_range_end;
 	bool has_prefix_length;
 	size_t extent; /* the column that holds either */
@@ -48,10 +49,12 @@ static inline bool columns_are_named(const struct columns *columns)
 struct clues {
 	uint64_t understood_before; /* in the earlier files */
 	struct columns columns;
+	struct columns former; /* what a header replaced, until a row bears that header out */
 	bool urls_have_columns;
 	bool cells_span_lines;
 	bool is_adblock;
 	bool starts_as_hosts;
+	bool names_localhost;
 	bool is_hosts;
 	bool is_peerguardian;
 	bool in_parentheses;

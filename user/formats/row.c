@@ -29,9 +29,9 @@ static char *closing_quote(char *text, const char *end)
 }
 
 /* The first separator outside quotes, unless a comment starts before it; or 0. */
-static char find_separator(char *line, const char *end)
+static char find_separator(char *line)
 {
-	char *at = *line == '"' ? closing_quote(line + 1, end) : line;
+	char *at = *line == '"' ? closing_quote(line + 1, line + strlen(line)) : line;
 
 	at = at ? strpbrk(at, SEPARATORS "#") : NULL;
 	if (!at || comment_follows(at) || (*at == ';' && at[-1] == ' '))
@@ -39,11 +39,11 @@ static char find_separator(char *line, const char *end)
 	return *at;
 }
 
-void row_split(char *line, struct row *row)
+void row_split_at(char *line, char separator, struct row *row)
 {
 	char *line_end = line + strlen(line);
 
-	row->separator = find_separator(line, line_end);
+	row->separator = separator;
 	for (row->count = 0; line && row->count < MAX_COLUMNS; row->count++) {
 		char *quote, *next, *end;
 
@@ -59,6 +59,11 @@ void row_split(char *line, struct row *row)
 		row->ends[row->count] = quote ?: end;
 		line = *next ? next + 1 : NULL;
 	}
+}
+
+void row_split(char *line, struct row *row)
+{
+	row_split_at(line, find_separator(line), row);
 }
 
 enum quote_effect quote_effect_of(const char *line)

@@ -15,6 +15,9 @@ struct row {
 	char *ends[MAX_COLUMNS];
 };
 
+void row_split_at(char *line, char separator, struct row *row);
+
+/* Splits at the first separator that the line has. */
 void row_split(char *line, struct row *row);
 
 static inline size_t cell_length(const struct row *row, size_t at)

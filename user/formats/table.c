@@ -1,36 +1,11 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 /* CSV and TSV. Only the indicator column counts: the others hold dates, reporters and links. */
+#include "formats/cells.h"
 #include "formats/formats.h"
 #include "formats/header.h"
 #include "formats/url_syntax.h"
 
-/* Also true of a mistyped entry, which must be rejected and not passed over for a later column. */
-static bool resembles_entry(const struct row *row, size_t at)
-{
-	const char *text = row->starts[at], *end = row->ends[at];
-	size_t dots = 0, word = 0;
-	struct span span;
-	struct name name;
-
-	if (url_scheme_length(text, end - text) || scan_address(text + (*text == '['), &span))
-		return true;
-	for (; text + word < end && !strchr(" /:", text[word]); word++)
-		dots += text[word] == '.';
-	if (text + word < end && text[word] == ' ' && at)
-		return false;
-	text += strspn(text, "*.=");
-	word -= MIN(word, (size_t)(text - row->starts[at]));
-	return dots >= 3 || (dots && !parse_name(text, word, &name) && !is_file_name(&name));
-}
-
-static size_t first_entry(const struct row *row)
-{
-	size_t at = 0;
-
-	while (at < row->count && !resembles_entry(row, at))
-		at++;
-	return at;
-}
+static const char no_indicator[] = "the indicator column holds no address, name or URL";
 
 static bool is_file_start(const struct parser *parser)
 {
@@ -39,18 +14,33 @@ static bool is_file_start(const struct parser *parser)
 	return !parser_has_content(parser);
 }
 
+/* A row of the current table with a number or nothing for an entry, whatever its other cells say.
+ */
+static bool is_bad_row(const struct columns *columns, const struct row *row)
+{
+	return columns_are_named(columns) && !columns->unconfirmed &&
+	       columns->count == row->count &&
+	       (!cell_length(row, columns->indicator) ||
+		is_digit(*row->starts[columns->indicator]));
+}
+
 static bool read_header(struct parser *parser, const struct row *row)
 {
 	struct columns columns = columns_of_header(row);
 
-	if (columns.header == HEADER_ROW)
-		parser->clues.columns = columns;
-	return columns.header == HEADER_ROW;
+	if (columns.header != HEADER_ROW)
+		return false;
+	if (!parser->clues.former.count && columns_are_named(&parser->clues.columns))
+		parser->clues.former = parser->clues.columns;
+	parser->clues.columns = columns;
+	return true;
 }
 
 /* A row with no entry. One of unknown words may be a title, and is rejected or forgiven as one. */
 static bool read_words(struct parser *parser, const struct row *row)
 {
+	if (is_bad_row(&parser->clues.columns, row))
+		return parser_reject(parser, no_indicator);
 	if (read_header(parser, row))
 		return true;
 	if (is_file_start(parser) && !columns_are_named(&parser->clues.columns))
@@ -140,68 +130,38 @@ static bool is_dotted_name(const struct row *row, size_t at)
 	       name.labels > 1;
 }
 
-/* The first row shows whether a later column could have been meant, and any row an earlier one. */
-static void mention_rivals(struct parser *parser, const struct row *row, size_t at)
+/* A header from a comment or from an archive's earlier file holds only if the first row fits it. */
+static void settle_header(struct parser *parser, const struct row *row)
 {
 	struct columns *columns = &parser->clues.columns;
 
-	for (size_t other = 0; other < row->count; other++)
-		if (other != at && columns->rivals >> other & 1 && resembles_entry(row, other) &&
-		    !starts_with(row->starts[other], "255."))
-			parser_remark_once(parser, picked_from_several);
-	columns->rivals &= (1ULL << at) - 1;
+	if (!has_indicator(columns, row) || row->count != columns->count)
+		*columns = (struct columns){};
+	else if (columns->header == HEADER_ROW && first_entry(row) != columns->indicator)
+		parser_remark_once(parser,
+				   "read by the header of the file before it; give it its own");
+	columns->unconfirmed = false;
 }
 
-/* The `url` column if it has a page on the host in column `at`, and otherwise `at`. */
-static size_t narrowest_column(struct columns *columns, const struct row *row, size_t at)
+/* Beside a column of types, the bad row "url,none" passes for a header until the next one. */
+static void undo_false_header(struct parser *parser, const struct row *row)
 {
-	size_t url = columns->url;
-	enum url_place place;
+	struct clues *clues = &parser->clues;
+	size_t type = clues->columns.indicator;
 
-	if (url <= at || url >= row->count)
-		return at;
-	place = url_place_on(row->starts[url], cell_length(row, url), row->starts[at],
-			     cell_length(row, at));
-	if (place != URL_ELSEWHERE)
-		columns->rivals = 0;
-	return place == URL_IS_PAGE ? url : at;
-}
-
-static const char *extent_of(const struct columns *columns, const struct row *row)
-{
-	if (!columns->has_range_end && !columns->has_prefix_length)
-		return NULL;
-	if (columns->extent >= row->count || !cell_length(row, columns->extent))
-		return "";
-	return row->starts[columns->extent];
-}
-
-static bool read_cell(struct parser *parser, const struct row *row, size_t at)
-{
-	struct columns *columns = &parser->clues.columns;
-	const char *cell;
-
-	at = narrowest_column(columns, row, at);
-	if (unlikely(columns->rivals))
-		mention_rivals(parser, row, at);
-	cell = row->starts[at];
-	if (!url_scheme_length(cell, cell_length(row, at)) &&
-	    read_address(parser, cell, extent_of(columns, row)))
-		return true;
-	parser->has_words_after_names = true;
-	return read_plain(parser, cell_unquote(row, at));
+	if (clues->former.count != row->count || type >= row->count ||
+	    !has_indicator(&clues->former, row) ||
+	    !indicator_rank(row->starts[type], cell_length(row, type)))
+		return;
+	clues->columns = clues->former;
+	parser_remark_once(parser, "the row before this one holds no address, name or URL");
 }
 
 /* The indicator column of a row that fits the known layout, or the row's column count. */
-static size_t known_column(struct parser *parser, const struct row *row)
+static size_t known_column(const struct columns *columns, const struct row *row)
 {
-	struct columns *columns = &parser->clues.columns;
-	bool fits = columns->indicator < row->count && resembles_entry(row, columns->indicator);
-
-	if (columns->unconfirmed && !(fits && row->count == columns->count))
-		*columns = (struct columns){};
-	columns->unconfirmed = false;
-	if (columns->count && fits && (columns_are_named(columns) || row->count == columns->count))
+	if (columns->count && has_indicator(columns, row) &&
+	    (columns_are_named(columns) || row->count == columns->count))
 		return columns->indicator;
 	return row->count;
 }
@@ -222,7 +182,7 @@ static bool read_name_list(struct parser *parser, const struct row *row)
 	const struct columns *columns = &parser->clues.columns;
 	size_t count = columns->count == row->count ? row->count : row_unpadded_count(row);
 
-	if (count < 2 || row->count == MAX_COLUMNS || columns->header)
+	if (count < 2 || row->count == MAX_COLUMNS || (columns->header && columns->count > 1))
 		return false;
 	for (size_t at = 0; at < count; at++)
 		if (!is_dotted_name(row, at))
@@ -234,6 +194,65 @@ static bool read_name_list(struct parser *parser, const struct row *row)
 	for (size_t at = 0; at < count; at++)
 		parser_add_name_text(parser, row->starts[at], cell_length(row, at), RULE_DOMAIN);
 	return true;
+}
+
+/* A tab's empty cells at the end may be left out, and any separator's may be added as padding. */
+static bool has_width(const struct row *row, size_t count)
+{
+	if (row->is_open || row_unpadded_count(row) > count)
+		return false;
+	return row->count >= count || (row->separator == '\t' && !cell_length(row, 0));
+}
+
+/* A semicolon that starts a row is followed by the next cell, and not by a blank. */
+static bool has_comment(const char *line, const struct row *row)
+{
+	if (*line == ';' && row->separator == ';')
+		return is_blank(line[1]) || row->count == 1;
+	return is_comment_line(skip_blanks(line)) ||
+	       (memchr(row->starts[0], '#', cell_length(row, 0)) && resembles_entry(row, 0));
+}
+
+/* As a spreadsheet saves a table that it read as one column. */
+static bool is_quoted_whole(const struct row *row)
+{
+	return row_unpadded_count(row) == 1 &&
+	       memchr(row->starts[0], row->separator, cell_length(row, 0));
+}
+
+/* Without the empty cells at a row's ends, another of its cells could pass for the entry. */
+static bool lacks_entry(const struct columns *columns, const struct row *row)
+{
+	size_t count = row_unpadded_count(row);
+
+	if (columns->indicator >= count || !cell_length(row, columns->indicator))
+		return count;
+	return (count < row->count || !cell_length(row, 0)) && first_entry(row) < row->count;
+}
+
+bool read_headed_row(struct parser *parser, char *line)
+{
+	const struct columns *columns = &parser->clues.columns;
+	struct row row;
+
+	/* A header that leaves its first column unnamed. */
+	if (*line == '\t' && !columns->count && is_file_start(parser)) {
+		row_split_at(line, '\t', &row);
+		return row.count > 2 && first_entry(&row) == row.count && read_header(parser, &row);
+	}
+	if (!columns_are_named(columns) || columns->count == 1 || parser->clues.starts_as_hosts ||
+	    (!columns->indicator && *line != columns->separator))
+		return false;
+	row_split_at(line, columns->separator, &row);
+	if (!has_width(&row, columns->count) || has_comment(line, &row) || is_quoted_whole(&row))
+		return false;
+	if (has_indicator(columns, &row)) {
+		if (columns->unconfirmed)
+			settle_header(parser, &row);
+		return columns->count && read_cell(parser, &row, columns->indicator);
+	}
+	return !columns->unconfirmed && *line != ';' && lacks_entry(columns, &row) &&
+	       parser_reject(parser, no_indicator);
 }
 
 bool read_table_row(struct parser *parser, char *line)
@@ -259,16 +278,21 @@ bool read_table_row(struct parser *parser, char *line)
 		*columns = (struct columns){};
 	if (is_bare_url(parser, line, &row))
 		return false;
+	if (columns->unconfirmed && columns->header == HEADER_ROW)
+		settle_header(parser, &row);
 	if (read_name_list(parser, &row))
 		return true;
-	at = known_column(parser, &row);
+	if (columns->unconfirmed)
+		settle_header(parser, &row);
+	undo_false_header(parser, &row);
+	at = known_column(columns, &row);
 	if (at < row.count)
 		return read_cell(parser, &row, at);
 	at = first_entry(&row);
 	if (at == row.count)
 		return read_words(parser, &row);
 	if (contradicts_layout(columns, &row, at))
-		return parser_reject(parser, "the indicator column holds no address, name or URL");
+		return parser_reject(parser, no_indicator);
 	if (columns->header == HEADER_UNKNOWN)
 		columns->indicator = at;
 	else if (!columns_are_named(columns))
