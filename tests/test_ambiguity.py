@@ -4,6 +4,7 @@
 import zipfile
 
 import pytest
+from support.model import Listed
 from support.process import run
 from support.questions import assert_verdicts, counts
 
@@ -119,10 +120,16 @@ CASES = {
     "sunk address and more": (HOSTS + "0.0.0.0 185.1.2.255 c.test", "", "8.8.4.4", SECOND[1]),
     "range from a sink": ("start,end\n0.0.0.0,45.1.1.1", "8.8.4.4", "45.1.1.2"),
     "machines in a hosts file": (
-        "45.1.1.1 a.lan\n127.0.0.1 localhost\n45.1.1.2 tv\n45.1.1.3 nas\n0.0.0.0 a.test",
+        "10.1.1.1 a.lan\n127.0.0.1 localhost\n10.1.1.2 tv\n10.1.1.3 nas\n0.0.0.0 a.test",
         "a.test",
-        "45.1.1.1 45.1.1.2 45.1.1.3",
+        "10.1.1.1 10.1.1.2 10.1.1.3",
     ),
+    "remarks after a hosts file": (HOSTS + "45.1.1.1 scanner", "45.1.1.1", ""),
+    "localhost in a feed": ("45.1.1.1 r.test\n45.1.1.2 localhost", "45.1.1.1", "r.test"),
+    "range or sunk address": ("0.0.0.0\t9.255.255.255", "", "8.8.4.4", *SECOND),
+    "unevenly indented table": ("\tip\tby\n  45.1.1.1\tr.test\n45.1.1.3\tr.test", "45.1.1.1 45.1.1.3", "r.test"),
+    "cosmetic rule after a table": ("id,domain\n1,a.test\nb.test,c.test##.ad", "a.test", "b.test c.test"),
+    "quoted comment": ('"id","ip"\n"# office",""\n"1","45.1.1.1"', "45.1.1.1", ""),
     "shared address": ("45.1.1.1 a.test\n" * 3, "a.test", "45.1.1.1", "1: ", "the names count"),
     "empty first tab cell": (TSV + "\t45.1.1.3\ts.test", "45.1.1.3", "s.test"),
     "empty tab cells, padded": (TSV + "\t45.1.1.3\ts.test\t\t", "45.1.1.3", "s.test"),
@@ -151,9 +158,8 @@ CASES = {
     "bad range end": ("from,to\n45.1.1.0,45.1.1.256" + MORE, "", "45.1.1.0", "end is no address"),
     "date last seen": ("ip,last\n45.1.1.0,01.03.2024", "45.1.1.0", "45.1.1.1"),
     "wildcard mask": ("ip,mask\n45.1.1.0,0.0.0.255" + MORE, "", "45.1.1.0", "no prefix length"),
-    "JSON range": ('{"end":"45.1.1.9","start":"45.1.1.1"}', "45.1.1.5", "45.1.1.10"),
-    "JSON prefix length": ('{"ip":"45.1.1.0","prefix":24}', "45.1.1.255", "45.1.2.0"),
-    "JSON host in a network": ('{"ip":"45.1.1.9","prefix":"45.1.1.0/24"}', "45.1.1.9", "45.1.1.8"),
+    "JSON range": ('{"end":"45.1.1.9","start":"45.1.1.1"}', "45.1.1.1", "45.1.1.5", "FIRST-LAST"),
+    "JSON prefix length": ('{"ip":"45.1.1.0","prefix":24}', "45.1.1.0", "45.1.1.1", "/LENGTH"),
     "rival after an empty cell": ("ip,domain\n45.1.1.1,\n45.1.1.3,a.test", "", "a.test", "3: "),
     "link after a page": (
         "domain,url\na.test,http://a.test/x\nb.test,http://c.test/x",
@@ -176,6 +182,11 @@ def test_a_line_with_two_readings(write_list, name):
     assert [part for part in said if part not in messages[0]] == []
 
 
+def test_an_allow_list_keeps_its_machines(write_list):
+    allowed = write_list("allowed", "10.1.1.1 office", "127.0.0.1 localhost")
+    assert_verdicts([Listed("allow", allowed)], {"allow": "10.1.1.1"})
+
+
 def test_every_line_after_a_stray_quote_is_counted(write_list):
     path = write_list("list", "ip,note", MORE, '45.1.1.1,"stray', "45.1.1.2,x")
     assert counts(path).rejected == 2
@@ -196,7 +207,7 @@ def test_each_file_of_an_archive_has_its_own_format(tmp_path):
         "annotated": "45.1.1.9 r.example",
         "licensed-proxies": "45.1.1.7",
         "license-servers.txt": "45.1.1.5",
-        "LICENSE-MIT": "l.example",
+        "LICENSE-MPL": "l.example",
         "lists/.github/notes": "g.example",
     }
     assert_verdicts(

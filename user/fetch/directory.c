@@ -15,29 +15,17 @@ bool is_directory(const char *path)
 bool is_clutter(const char *name)
 {
 	static const char *const patterns[] = {
-		".*",
-		"*~",
-		"#*#",
-		"*.bak",
-		"*.old",
-		"*.orig",
-		"*.rej",
-		"*.save",
-		"*.sw?",
-		"*.tmp",
-		"*.dpkg-*",
-		"*.rpmnew",
-		"*.rpmsave",
-		"readme*",
-		"licen[cs]e?(s)?(.*)",
-		"licen[cs]e[-_]@(apache|bsd|cc|gpl|mit)*",
+		".*",	     "*~",	"#*#",	      "*.bak",	      "*.old",	  "*.orig",
+		"*.rej",     "*.save",	"*.sw?",      "*.tmp",	      "*.dpkg-*", "*.rpmnew",
+		"*.rpmsave", "readme*", "licen[cs]e", "licen[cs]e.*",
 	};
 
 	name = basename(name);
 	for (size_t at = 0; at < ARRAY_SIZE(patterns); at++)
-		if (!fnmatch(patterns[at], name, FNM_CASEFOLD | FNM_EXTMATCH))
+		if (!fnmatch(patterns[at], name, FNM_CASEFOLD))
 			return true;
-	return false;
+	/* LICENSE-MIT is one, and license-servers.txt is a list. */
+	return !fnmatch("LICEN[CS]E[-_S]*", name, 0);
 }
 
 /* A broken link is a list that is missing; a pipe or a device would hang the command. */

@@ -21,7 +21,7 @@ bool read_json(struct parser *parser, char *line);
 bool read_table_row(struct parser *parser, char *line);
 
 /*
- * A row that its table's header explains, even if it starts like a comment or another format.
+ * A row that a header of known names explains, even if it starts like a comment or another format.
  * `line` still has the tabs at its ends.
  */
 bool read_headed_row(struct parser *parser, char *line);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 /* Hosts files: a sink address, then the names that it swallows. */
+#include "base/local_use.h"
 #include "formats/formats.h"
 
 #define SEPARATORS " \t,;\""
@@ -142,7 +143,8 @@ static bool read_sunk_address(struct parser *parser, const struct span *sink, co
 		return false;
 	if (host.first >> 24 == sink->first >> 24)
 		return host.first == sink->first;
-	return parser_add_span(parser, &host);
+	return (parser->clues.is_hosts || (uint8_t)host.first != 255) &&
+	       parser_add_span(parser, &host);
 }
 
 static bool read_sunk(struct parser *parser, char *line, const struct span *sink, char *names)
@@ -166,12 +168,17 @@ static bool read_sunk(struct parser *parser, char *line, const struct span *sink
 	return true;
 }
 
-/* Among other formats, a single word after an address is more likely a remark. */
-static bool names_machine(const struct clues *clues, const char *names)
+/* After a public address, or in an allow list, a single word is more likely a remark. */
+static bool names_machine(const struct parser *parser, const struct span *address,
+			  const char *names)
 {
-	if (clues->starts_as_hosts || clues->names_localhost)
-		return count_labels(names);
-	return clues->is_hosts && is_dotted_name(names);
+	const struct clues *clues = &parser->clues;
+
+	if (clues->is_hosts && is_dotted_name(names))
+		return true;
+	return (clues->starts_as_hosts || clues->names_localhost) &&
+	       parser->list->info.action != ACTION_ALLOW && is_local_use(address) &&
+	       count_labels(names) && !starts_with(names, "netmask ");
 }
 
 bool read_hosts(struct parser *parser, char *line)
@@ -185,6 +192,6 @@ bool read_hosts(struct parser *parser, char *line)
 		return read_sunk(parser, line, &address, names);
 	if (is_own_name(names, name_length(names)))
 		return !is_feed_row(parser, line);
-	return names_machine(&parser->clues, names) && !is_feed_row(parser, line) &&
+	return names_machine(parser, &address, names) && !is_feed_row(parser, line) &&
 	       parser_skip(parser, "a hosts line that gives a name a real address");
 }

@@ -20,33 +20,18 @@ static bool read_member(struct parser *parser, const cJSON *object, char *entry)
 	return read_plain(parser, place == URL_IS_PAGE ? url : entry);
 }
 
-/* A host whose range end or prefix length is under another key, which is read as a table's. */
-static bool read_with_extent(struct parser *parser, const cJSON *object, const cJSON *entry)
+/* Whether a table with these keys would take a range's end or a prefix length from another. */
+static bool has_extent(const cJSON *object)
 {
-	struct columns *columns = &parser->clues.columns;
-	__cleanup_free char *number = NULL;
-	const cJSON *member;
-	struct span host;
-	struct row keys;
+	struct row keys = { .count = 0 };
+	struct columns columns;
 
-	if (strchr(entry->valuestring, '/') || !parse_address(entry->valuestring, &host))
-		return false;
-	keys.count = keys.separator = 0;
-	for (member = object->child; member && keys.count < MAX_COLUMNS; member = member->next) {
-		keys.starts[keys.count] = member->string;
-		keys.ends[keys.count++] = member->string + strlen(member->string);
+	for (const cJSON *key = object->child; key && keys.count < MAX_COLUMNS; key = key->next) {
+		keys.starts[keys.count] = key->string;
+		keys.ends[keys.count++] = key->string + strlen(key->string);
 	}
-	*columns = columns_of_header(&keys);
-	if (!(columns->has_range_end || columns->has_prefix_length) ||
-	    cJSON_GetArrayItem(object, (int)columns->indicator) != entry)
-		return false;
-	member = cJSON_GetArrayItem(object, (int)columns->extent);
-	if (cJSON_IsNumber(member))
-		number = format_string("%d", member->valueint);
-	return read_address(parser, entry->valuestring,
-			    number				 ?:
-				    cJSON_GetStringValue(member) ?:
-								   "");
+	columns = columns_of_header(&keys);
+	return (columns.has_range_start && columns.has_range_end) || columns.has_prefix_length;
 }
 
 static bool read_object(struct parser *parser, const cJSON *object)
@@ -54,6 +39,7 @@ static bool read_object(struct parser *parser, const cJSON *object)
 	const char *type = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, "type"));
 	const cJSON *member, *best = NULL;
 	int best_rank = 0;
+	struct span host;
 
 	cJSON_ArrayForEach(member, object) {
 		int rank = cJSON_IsString(member) ?
@@ -72,8 +58,12 @@ static bool read_object(struct parser *parser, const cJSON *object)
 	if (!best)
 		return parser_reject(parser,
 				     "the object has no key such as cidr, ip, domain or url");
-	return read_with_extent(parser, object, best) ||
-	       read_member(parser, object, best->valuestring);
+	if (!strchr(best->valuestring, '/') && parse_address(best->valuestring, &host) &&
+	    has_extent(object))
+		parser_remark_once(
+			parser,
+			"only one address counts, here and below; write FIRST-LAST or ADDRESS/LENGTH under one key");
+	return read_member(parser, object, best->valuestring);
 }
 
 bool read_json(struct parser *parser, char *line)
@@ -87,7 +77,6 @@ bool read_json(struct parser *parser, char *line)
 		read_object(parser, object);
 	else
 		parser_reject(parser, "not a whole JSON object; JSON lists take one on each line");
-	parser->clues.columns = (struct columns){};
 	cJSON_Delete(object);
 	return true;
 }

@@ -160,9 +160,11 @@ static bool continue_row(struct parser *parser, const char *line)
 
 static bool read_by_header(struct parser *parser, const char *line, size_t length, char *work)
 {
+	const struct columns *columns = &parser->clues.columns;
 	char *text;
 
-	if (!parser->clues.columns.indicator && *line != '\t')
+	if (!columns_are_named(columns) ||
+	    (!columns->indicator && !columns->is_indented && *line != '\t'))
 		return false;
 	text = trim_up_to(lower(line, length, work), length, '\t');
 	refang(text);

@@ -34,6 +34,7 @@ struct columns {
 	enum header_kind header;
 	char separator;	  /* the header's */
 	bool unconfirmed; /* no row has fitted the header yet, and it may be none */
+	bool is_indented; /* by a tab, which may also end a first column that has no name */
 	bool has_range_start;
 	bool has_range_end;
 	bool has_prefix_length;

@@ -32,6 +32,7 @@ static bool read_header(struct parser *parser, const struct row *row)
 		return false;
 	if (!parser->clues.former.count && columns_are_named(&parser->clues.columns))
 		parser->clues.former = parser->clues.columns;
+	columns.is_indented = *parser->written == '\t' && row->separator == '\t';
 	parser->clues.columns = columns;
 	return true;
 }
@@ -209,8 +210,8 @@ static bool has_comment(const char *line, const struct row *row)
 {
 	if (*line == ';' && row->separator == ';')
 		return is_blank(line[1]) || row->count == 1;
-	return is_comment_line(skip_blanks(line)) ||
-	       (memchr(row->starts[0], '#', cell_length(row, 0)) && resembles_entry(row, 0));
+	return is_comment_line(skip_blanks(line)) || *row->starts[0] == '#' ||
+	       (strchr(line, '#') && row->separator != '\t' && resembles_entry(row, 0));
 }
 
 /* As a spreadsheet saves a table that it read as one column. */
@@ -230,18 +231,32 @@ static bool lacks_entry(const struct columns *columns, const struct row *row)
 	return (count < row->count || !cell_length(row, 0)) && first_entry(row) < row->count;
 }
 
-bool read_headed_row(struct parser *parser, char *line)
+/* A header's tab was no indent if a row has a cell under it. */
+static void add_unnamed_column(struct columns *columns, char *line)
 {
-	const struct columns *columns = &parser->clues.columns;
 	struct row row;
 
-	/* A header that leaves its first column unnamed. */
-	if (*line == '\t' && !columns->count && is_file_start(parser)) {
-		row_split_at(line, '\t', &row);
-		return row.count > 2 && first_entry(&row) == row.count && read_header(parser, &row);
-	}
-	if (!columns_are_named(columns) || columns->count == 1 || parser->clues.starts_as_hosts ||
-	    (!columns->indicator && *line != columns->separator))
+	row_split_at(line, '\t', &row);
+	if (is_blank(*line) || is_comment_line(line) || row.count != columns->count + 1 ||
+	    resembles_entry(&row, 0))
+		return;
+	columns->count++;
+	columns->indicator++;
+	columns->url++;
+	columns->extent++;
+	columns->rivals <<= 1;
+	columns->is_indented = false;
+}
+
+bool read_headed_row(struct parser *parser, char *line)
+{
+	struct columns *columns = &parser->clues.columns;
+	struct row row;
+
+	if (columns->is_indented)
+		add_unnamed_column(columns, line);
+	if (columns->is_indented || columns->count == 1 || parser->clues.starts_as_hosts ||
+	    parser->clues.is_adblock || (!columns->indicator && *line != columns->separator))
 		return false;
 	row_split_at(line, columns->separator, &row);
 	if (!has_width(&row, columns->count) || has_comment(line, &row) || is_quoted_whole(&row))

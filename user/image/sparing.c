@@ -1,25 +1,7 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 #include "image/sparing.h"
 
-#define PREFIX4(a, b, length)                             \
-	{                                                 \
-		(u128)(a) << 24 | (b) << 16, IPV4, length \
-	}
-#define PREFIX6(top, length)                     \
-	{                                        \
-		(u128)(top) << 112, IPV6, length \
-	}
-
-static const struct {
-	u128 address;
-	enum family family;
-	int length;
-} local_use[] = {
-	PREFIX4(0, 0, 8),      PREFIX4(10, 0, 8),    PREFIX4(100, 64, 10),  PREFIX4(127, 0, 8),
-	PREFIX4(169, 254, 16), PREFIX4(172, 16, 12), PREFIX4(192, 168, 16), PREFIX4(224, 0, 4),
-	{ 0, IPV6, 128 },      { 1, IPV6, 128 },     PREFIX6(0xfc00, 7),    PREFIX6(0xfe80, 10),
-	PREFIX6(0xff00, 8),
-};
+#include "base/local_use.h"
 
 const char *spare_reason_name(enum spare_reason reason)
 {
@@ -37,9 +19,8 @@ struct array holes_make(const struct array *lifelines, bool bogons)
 {
 	struct array holes = {};
 
-	for (size_t at = 0; !bogons && at < ARRAY_SIZE(local_use); at++) {
-		struct span block = span_of_prefix(local_use[at].family, local_use[at].address,
-						   local_use[at].length);
+	for (size_t at = 0; !bogons && at < LOCAL_USE_BLOCKS; at++) {
+		struct span block = local_use_block(at);
 
 		*array_push(&holes, struct hole) = hole_of_span(&block, SPARE_LOCAL_USE);
 	}
