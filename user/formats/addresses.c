@@ -126,6 +126,26 @@ static bool read_prefix_cell(struct parser *parser, const struct span *host, con
 					      parser_reject(parser, not_a_network);
 }
 
+/* A cell that a header names as a range's end or a prefix length, and that holds no address. */
+static bool read_other_extent(struct parser *parser, const struct span *host, const char *cell)
+{
+	const struct columns *columns = &parser->clues.columns;
+
+	if (columns->has_prefix_length && (is_digit(*cell) || *cell == '/'))
+		return read_prefix_cell(parser, host, cell);
+	if (columns->has_range_start && columns->has_range_end && is_digit(*cell) &&
+	    !ends_entry(cell[count_digits(cell)]))
+		return parser_reject(parser, "the range's end is no address");
+	return parser_add_span(parser, host);
+}
+
+/* A wildcard mask starts with 0, and a mistyped netmask with 255. */
+static bool resembles_mask(const struct span *span)
+{
+	return span->family == IPV4 && span->first == span->last &&
+	       (span->first >> 24 == 0 || span->first >> 24 == 255);
+}
+
 static bool read_after_host(struct parser *parser, const char *text, struct span *span,
 			    const char *next, bool is_named)
 {
@@ -135,14 +155,9 @@ static bool read_after_host(struct parser *parser, const char *text, struct span
 
 	if (!is_digit(*next) && is_one_of(next, word_length(next), " to " EN_DASH " netmask mask "))
 		next = after_word(next);
-	if (!(end = scan_endpoint(next, &second, &problem))) {
-		if (is_named && columns->has_prefix_length && (is_digit(*next) || *next == '/'))
-			return read_prefix_cell(parser, span, next);
-		if (is_named && columns->has_range_start && columns->has_range_end &&
-		    is_digit(*next) && !ends_entry(next[count_digits(next)]))
-			return parser_reject(parser, "the range's end is no address");
-		return parser_add_span(parser, span);
-	}
+	if (!(end = scan_endpoint(next, &second, &problem)))
+		return is_named ? read_other_extent(parser, span, next) :
+				  parser_add_span(parser, span);
 	if (span->family == IPV4 && second.family == IPV4 && netmask_length(second.first) >= 8) {
 		*span = span_of_prefix(IPV4, span->first, netmask_length(second.first));
 	} else if (is_range(parser, span, &second, end, is_named && columns->has_range_end)) {
@@ -152,9 +167,7 @@ static bool read_after_host(struct parser *parser, const char *text, struct span
 	} else if (is_named && columns->has_range_end) {
 		return parser_reject(parser,
 				     "the range is reversed; write its lower address first");
-	} else if (is_named && second.family == IPV4 &&
-		   (second.first >> 24 == 0 || second.first >> 24 == 255)) {
-		/* What starts with 0 or 255 is a wildcard mask, or a mistyped netmask. */
+	} else if (is_named && resembles_mask(&second)) {
 		return parser_reject(parser, no_prefix_length);
 	} else {
 		return read_several(parser, text, span);
