@@ -159,8 +159,13 @@ static void undo_false_header(struct parser *parser, const struct row *row)
 }
 
 /* The indicator column of a row that fits the known layout, or the row's column count. */
-static size_t known_column(const struct columns *columns, const struct row *row)
+static size_t known_column(struct parser *parser, const struct row *row)
 {
+	const struct columns *columns = &parser->clues.columns;
+
+	if (columns->unconfirmed)
+		settle_header(parser, row);
+	undo_false_header(parser, row);
 	if (columns->count && has_indicator(columns, row) &&
 	    (columns_are_named(columns) || row->count == columns->count))
 		return columns->indicator;
@@ -297,10 +302,7 @@ bool read_table_row(struct parser *parser, char *line)
 		settle_header(parser, &row);
 	if (read_name_list(parser, &row))
 		return true;
-	if (columns->unconfirmed)
-		settle_header(parser, &row);
-	undo_false_header(parser, &row);
-	at = known_column(columns, &row);
+	at = known_column(parser, &row);
 	if (at < row.count)
 		return read_cell(parser, &row, at);
 	at = first_entry(&row);
