@@ -18,7 +18,8 @@ struct short_text text_time(int64_t unix_seconds); /* 2001-02-03T04:05:06Z */
 
 static inline bool starts_with(const char *text, const char *prefix)
 {
-	return !strncmp(text, prefix, strlen(prefix));
+	/* The first byte nearly always settles it, and saves a call. */
+	return (*text == *prefix || !*prefix) && !strncmp(text, prefix, strlen(prefix));
 }
 
 static inline bool ends_with(const char *text, const char *suffix)

@@ -158,6 +158,17 @@ static bool continue_row(struct parser *parser, const char *line)
 	return read_table_row(parser, row) || parser_reject(parser, not_understood);
 }
 
+/* With no blank, separator or second colon, no other format could claim it. */
+static bool is_lone_url(const struct parser *parser, const char *text)
+{
+	const struct clues *clues = &parser->clues;
+
+	if (!starts_with(text, "http://") && !starts_with(text, "https://"))
+		return false;
+	return !clues->columns.header && !clues->is_adblock && !clues->in_parentheses &&
+	       !strpbrk(text + strlen("http:/"), " \t,;|:");
+}
+
 static bool read_by_header(struct parser *parser, const char *line, size_t length, char *work)
 {
 	const struct columns *columns = &parser->clues.columns;
@@ -191,6 +202,8 @@ bool parse_line(struct parser *parser, const char *line, size_t length, char *wo
 	if (is_blank_row(text))
 		return true;
 	refang(text);
+	if (is_lone_url(parser, text))
+		return parser_add_url(parser, text, strlen(text), 0);
 	/* No other format starts with a quote once a table has begun. */
 	if (*text == '"' && columns_are_named(&parser->clues.columns) &&
 	    read_table_row(parser, text))
