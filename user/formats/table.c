@@ -14,8 +14,7 @@ static bool is_file_start(const struct parser *parser)
 	return !parser_has_content(parser);
 }
 
-/* A row of the current table with a number or nothing for an entry, whatever its other cells say.
- */
+/* A row with a number or nothing for its entry is no header, whatever its other cells say. */
 static bool is_bad_row(const struct columns *columns, const struct row *row)
 {
 	return columns_are_named(columns) && !columns->unconfirmed &&
