@@ -5,8 +5,8 @@ TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
 SANITIZED := $(BUILD)/sanitized
 SANITIZER_FLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined \
 	-fno-sanitize-recover=all
-SANITIZED_TESTS := $(patsubst %,tests/test_%.py,bans commands downloads formats guards lists \
-	saved_forms snapshots urls why)
+SANITIZED_TESTS := $(patsubst %,tests/test_%.py,ambiguity bans commands downloads formats guards \
+	lists saved_forms snapshots tables urls why)
 # No command exits with this, so a test that expects a refusal cannot take a finding for one.
 SANITIZER_STATUS := 99
 
