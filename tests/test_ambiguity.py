@@ -127,8 +127,16 @@ CASES = {
     "remarks after a hosts file": (HOSTS + "45.1.1.1 scanner", "45.1.1.1", ""),
     "localhost in a feed": ("45.1.1.1 r.test\n45.1.1.2 localhost", "45.1.1.1", "r.test"),
     "range or sunk address": ("0.0.0.0\t9.255.255.255", "", "8.8.4.4", *SECOND),
-    "unevenly indented table": ("\tip\tby\n  45.1.1.1\tr.test\n45.1.1.3\tr.test", "45.1.1.1 45.1.1.3", "r.test"),
-    "cosmetic rule after a table": ("id,domain\n1,a.test\nb.test,c.test##.ad", "a.test", "b.test c.test"),
+    "unevenly indented table": (
+        "\tip\tby\n  45.1.1.1\tr.test\n45.1.1.3\tr.test",
+        "45.1.1.1 45.1.1.3",
+        "r.test",
+    ),
+    "cosmetic rule after a table": (
+        "id,domain\n1,a.test\nb.test,c.test##.ad",
+        "a.test",
+        "b.test c.test",
+    ),
     "quoted comment": ('"id","ip"\n"# office",""\n"1","45.1.1.1"', "45.1.1.1", ""),
     "shared address": ("45.1.1.1 a.test\n" * 3, "a.test", "45.1.1.1", "1: ", "the names count"),
     "empty first tab cell": (TSV + "\t45.1.1.3\ts.test", "45.1.1.3", "s.test"),
@@ -152,7 +160,11 @@ CASES = {
         for row in ["ip,1.2.3", "domain,"]
     },
     "bad row of words": (TYPED.format("url,none"), "b.test 45.1.1.1", "", "4: ", "row before"),
-    "second table": (TYPED.format("domain,c.test") + "\nip,by\n45.1.1.3,r.test", "45.1.1.3", "r.test"),
+    "second table": (
+        TYPED.format("domain,c.test") + "\nip,by\n45.1.1.3,r.test",
+        "45.1.1.3",
+        "r.test",
+    ),
     "bad first row": ("ip,note\n45.1.2,x\n45.1.1.1,y", "45.1.1.1", "", "2: ", NO_ENTRY),
     "names under a title": ("Domains\na.test, b.test, c.test", "a.test b.test c.test", ""),
     "bad range end": ("from,to\n45.1.1.0,45.1.1.256" + MORE, "", "45.1.1.0", "end is no address"),
@@ -207,6 +219,7 @@ def test_each_file_of_an_archive_has_its_own_format(tmp_path):
         "annotated": "45.1.1.9 r.example",
         "licensed-proxies": "45.1.1.7",
         "license-servers.txt": "45.1.1.5",
+        "LICENSE-MIT": "l.example",
         "LICENSE-MPL": "l.example",
         "lists/.github/notes": "g.example",
     }

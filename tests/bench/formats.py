@@ -63,6 +63,7 @@ FORMATS = {
     "ranges": subnets("{0}.10-{0}.200"),
     "spamhaus": subnets("{0}.0/24 ; SBL{n}"),
     "spamhaus-json": subnets('{{"cidr":"{0}.0/24","sblid":"SBL{n}","rir":"ripencc"}}'),
+    "json-hosts": ipv4('{{"ip":"{0}","port":443,"malware":"QakBot"}}'),
     "ipsum": ipv4("{0}\t3"),
     "dshield": subnets(
         "{0}.0\t{0}.255\t24\t170\tEXAMPLE-AS\tUS\tabuse@example.net",

@@ -32,8 +32,7 @@ size_t first_entry(const struct row *row)
 	return at;
 }
 
-/* Its first full cell shows whether a later column could have been meant, and any an earlier one.
- */
+/* A later column is judged by its first full cell, and an earlier one by every cell. */
 static void mention_rivals(struct parser *parser, const struct row *row, size_t at)
 {
 	struct columns *columns = &parser->clues.columns;

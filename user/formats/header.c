@@ -44,7 +44,7 @@ int indicator_rank(const char *name, size_t length)
 }
 
 /* A range's end may be anywhere. Otherwise only the next column surely belongs to the entry. */
-static void find_extent(struct columns *columns, const struct row *row)
+void find_extent(struct columns *columns, const struct row *row)
 {
 	columns->has_range_start = cell_is_called(row, columns->indicator, range_start_names);
 	columns->extent = columns->indicator + 1;

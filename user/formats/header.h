@@ -10,6 +10,9 @@
 /* How well a name says that its column holds the entry: 0 if it does not. */
 int indicator_rank(const char *name, size_t length);
 
+/* Finds the column with the range end or prefix length of `columns->indicator`, if there is one. */
+void find_extent(struct columns *columns, const struct row *row);
+
 /* The layout that a row gives as a header. Its `header` is HEADER_ROW if a name is known. */
 struct columns columns_of_header(const struct row *row);
 

@@ -20,17 +20,20 @@ static bool read_member(struct parser *parser, const cJSON *object, char *entry)
 	return read_plain(parser, place == URL_IS_PAGE ? url : entry);
 }
 
-/* Whether a table with these keys would take a range's end or a prefix length from another. */
-static bool has_extent(const cJSON *object)
+/* Whether a table with these keys would take the entry's range end or prefix length from another.
+ */
+static bool has_extent(const cJSON *object, const cJSON *entry)
 {
-	struct row keys = { .count = 0 };
-	struct columns columns;
+	struct columns columns = { .indicator = MAX_COLUMNS };
+	struct row keys;
 
+	keys.count = 0;
 	for (const cJSON *key = object->child; key && keys.count < MAX_COLUMNS; key = key->next) {
+		columns.indicator = key == entry ? keys.count : columns.indicator;
 		keys.starts[keys.count] = key->string;
 		keys.ends[keys.count++] = key->string + strlen(key->string);
 	}
-	columns = columns_of_header(&keys);
+	find_extent(&columns, &keys);
 	return (columns.has_range_start && columns.has_range_end) || columns.has_prefix_length;
 }
 
@@ -58,8 +61,8 @@ static bool read_object(struct parser *parser, const cJSON *object)
 	if (!best)
 		return parser_reject(parser,
 				     "the object has no key such as cidr, ip, domain or url");
-	if (!strchr(best->valuestring, '/') && parse_address(best->valuestring, &host) &&
-	    has_extent(object))
+	if (!strchr(best->valuestring, '/') && has_extent(object, best) &&
+	    parse_address(best->valuestring, &host))
 		parser_remark_once(
 			parser,
 			"only one address counts, here and below; write FIRST-LAST or ADDRESS/LENGTH under one key");

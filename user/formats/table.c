@@ -213,7 +213,7 @@ static bool has_width(const struct row *row, size_t count)
 static bool has_comment(const char *line, const struct row *row)
 {
 	if (*line == ';' && row->separator == ';')
-		return is_blank(line[1]) || row->count == 1;
+		return is_blank(line[1]);
 	return is_comment_line(skip_blanks(line)) || *row->starts[0] == '#' ||
 	       (strchr(line, '#') && row->separator != '\t' && resembles_entry(row, 0));
 }
